@@ -1,0 +1,1 @@
+"""Kinemime makes a robot move like a person. The Python API is `kinemime.core`."""

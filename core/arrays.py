@@ -1,0 +1,10 @@
+"""Array aliases. Shapes stand in docstrings, with T for frames."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]

@@ -1,0 +1,1 @@
+"""People: skeletons, clips, anatomy and contacts."""

@@ -1,0 +1,1 @@
+"""From a clip to a robot motion: binding, targets, solving and quality."""

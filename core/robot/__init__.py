@@ -1,0 +1,1 @@
+"""Robots: description, kinematics, anatomy, soles and collision shapes."""

@@ -1,0 +1,116 @@
+"""Forward kinematics and its derivative, batched over frames."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry import cross, rotate
+from .model import Joint, Robot
+
+ROOT_FREEDOMS = 6
+
+
+class Kinematics:
+    """A robot's links merged into rigid *bodies*: 0 is the root, and joint j moves body j + 1.
+
+    A body has the frame of its joint's link. The 6 + J *freedoms* are the root's translation, its
+    rotation about its own origin (both in world axes) and the joints.
+
+    Attributes:
+        body_of_link: (L,).
+        link_to_body: (L, 4, 4).
+        parents: (B,) parent body, -1 for the root.
+        moved_by: (B, 6 + J) whether a freedom moves a body.
+        anchors: (B, 3) each body's joint anchor in its own frame.
+        axes: (B, 3) likewise its joint's axis; zero for the root.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self.robot = robot
+        count = len(robot.joints) + 1
+        self.body_of_link = np.zeros(len(robot.links), int)
+        self.link_to_body = np.tile(np.eye(4), (len(robot.links), 1, 1))
+        self.parents = np.full(count, -1)
+        self.moved_by = np.zeros((count, ROOT_FREEDOMS + count - 1), bool)
+        self.moved_by[:, :ROOT_FREEDOMS] = True
+        self.anchors = np.array([np.zeros(3), *(joint.anchor for joint in robot.joints)])
+        self.axes = np.array([np.zeros(3), *(joint.axis for joint in robot.joints)])
+        self._slides = np.array([joint.kind == "slide" for joint in robot.joints], bool)
+        self._bases = np.zeros((count - 1, 3, 16))
+        self._order: list[tuple[int, int]] = []
+        joint_of_link = {joint.link: index for index, joint in enumerate(robot.joints)}
+        for index, link in enumerate(robot.links[1:], 1):
+            parent = int(self.body_of_link[link.parent])
+            to_parent = self.link_to_body[link.parent] @ link.pose
+            joint = joint_of_link.get(index)
+            if joint is None:
+                self.body_of_link[index], self.link_to_body[index] = parent, to_parent
+                continue
+            self.body_of_link[index] = body = joint + 1
+            self.parents[body] = parent
+            self.moved_by[body] = self.moved_by[parent]
+            self.moved_by[body, ROOT_FREEDOMS + joint] = True
+            self._bases[joint] = (to_parent @ _motion_basis(robot.joints[joint])).reshape(3, 16)
+            self._order.append((body, parent))
+
+    def body_poses(self, root: Floats, values: Floats) -> Floats:
+        """(T, B, 4, 4) body to world, from (T, 4, 4) root poses and (T, J) joint values."""
+        moved = (values - self.robot.reference).T
+        factors = np.stack([np.ones_like(moved), np.sin(moved), np.cos(moved)], axis=-1)
+        factors[self._slides, :, 1] = moved[self._slides]
+        local = (factors @ self._bases).reshape(len(moved), len(root), 4, 4)
+        # Body-major, so that each product runs over one contiguous block.
+        poses = np.empty((len(self.parents), len(root), 4, 4))
+        poses[0] = root
+        for body, parent in self._order:
+            np.matmul(poses[parent], local[body - 1], out=poses[body])
+        return poses.swapaxes(0, 1)
+
+    def link_poses(self, root: Floats, values: Floats) -> Floats:
+        """(T, L, 4, 4) link to world."""
+        return self.body_poses(root, values)[:, self.body_of_link] @ self.link_to_body
+
+    def rest_poses(self) -> Floats:
+        """(B, 4, 4) body to world, as the robot's file places it."""
+        poses: Floats = self.body_poses(self.robot.links[0].pose[None], self.robot.reference[None])
+        return poses.reshape(-1, 4, 4)
+
+    def twists(self, poses: Floats) -> Floats:
+        """(T, 6 + J, 6) what a unit speed of each freedom does to the bodies that it moves.
+
+        Each row is an angular velocity, then the velocity of the point at the root's origin.
+        """
+        rotations = poses[:, 1:, :3, :3]
+        axes = rotate(rotations, self.axes[1:])
+        anchors = poses[:, 1:, :3, 3] - poses[:, :1, :3, 3]
+        if self.anchors.any():
+            anchors += rotate(rotations, self.anchors[1:])
+        twists = np.zeros((len(poses), self.moved_by.shape[1], 6))
+        twists[:, :3, 3:] = twists[:, 3:ROOT_FREEDOMS, :3] = np.eye(3)
+        joints = twists[:, ROOT_FREEDOMS:]
+        joints[..., :3], joints[..., 3:] = axes, cross(anchors, axes)
+        joints[:, self._slides, :3], joints[:, self._slides, 3:] = 0.0, axes[:, self._slides]
+        return twists
+
+
+@lru_cache(maxsize=8)
+def kinematics_of(robot: Robot) -> Kinematics:
+    return Kinematics(robot)
+
+
+def _motion_basis(joint: Joint) -> Floats:
+    """(3, 4, 4) matrices that, weighted by 1, sin and cos of a value, sum to the joint's motion.
+
+    For a slide the value itself stands in for its sine.
+    """
+    basis = np.zeros((3, 4, 4))
+    basis[0] = np.eye(4)
+    if joint.kind == "slide":
+        basis[1, :3, 3] = joint.axis
+        return basis
+    turn = cross(joint.axis, np.eye(3)).T
+    basis[1, :3, :3], basis[1, :3, 3] = turn, -turn @ joint.anchor
+    basis[2] = -basis[1] @ basis[1]
+    basis[0] -= basis[2]
+    return basis

@@ -1,0 +1,144 @@
+"""A robot as a tree of rigid links, in metres, kilograms, radians and seconds."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+
+ShapeKind = Literal["box", "sphere", "capsule", "cylinder", "ellipsoid", "mesh"]
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A solid fixed to a link.
+
+    Attributes:
+        size: (3,) half extents. Cylinders and capsules lie along Z and hold radius, radius and
+            half the length of the straight part. A mesh has no use for it.
+        pose: (4, 4) shape to link.
+        vertices: (V, 3) of a mesh, already scaled.
+        faces: (F, 3) triangles of a mesh.
+        colour: Red, green, blue and alpha from 0 to 1, where the file gives one.
+    """
+
+    kind: ShapeKind
+    size: Floats = field(default_factory=lambda: np.zeros(3))
+    pose: Floats = field(default_factory=lambda: np.eye(4))
+    vertices: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    faces: Indices = field(default_factory=lambda: np.zeros((0, 3), int))
+    collides: bool = True
+    visible: bool = True
+    colour: tuple[float, float, float, float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """A rigid body, moved by one joint at most.
+
+    Attributes:
+        parent: Index of the parent link, or -1 for the root.
+        pose: (4, 4) link to parent while its joint is at its reference. The root's is where the
+            robot's file puts it in the world.
+        centre_of_mass: (3,) in the link's frame.
+        inertia: (3, 3) about the centre of mass, in the link's axes.
+        missing_meshes: Mesh files that the robot's file names but that could not be read.
+    """
+
+    name: str
+    parent: int
+    pose: Floats = field(default_factory=lambda: np.eye(4))
+    mass: float = 0.0
+    centre_of_mass: Floats = field(default_factory=lambda: np.zeros(3))
+    inertia: Floats = field(default_factory=lambda: np.zeros((3, 3)))
+    shapes: tuple[Shape, ...] = ()
+    missing_meshes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Coupling:
+    """A joint's value as a polynomial, constant first, of the value of joint number `leader`.
+
+    The leader is a motor: whoever builds the robot composes chains of couplings.
+    """
+
+    leader: int
+    coefficients: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Joint:
+    """One freedom of link number `link`: radians about a hinge, or metres along a slide.
+
+    Attributes:
+        axis: (3,) unit vector in the link's frame.
+        anchor: (3,) a point on the axis, in the link's frame.
+        reference: The value at which the link has its `pose`.
+        coupling: Set where the joint follows another. Every other joint is a motor.
+    """
+
+    name: str
+    kind: Literal["hinge", "slide"]
+    link: int
+    axis: Floats
+    anchor: Floats = field(default_factory=lambda: np.zeros(3))
+    lower: float = -math.inf
+    upper: float = math.inf
+    max_speed: float = math.inf
+    max_effort: float = math.inf
+    reference: float = 0.0
+    coupling: Coupling | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Robot:
+    """L links, the root first and each after its parent, and J joints in their file's order.
+
+    Attributes:
+        origin: What messages call it: the file, preset or armature that it came from.
+        bolted: The file fixes the root to the world. A URDF without a world link does not say.
+        excluded_pairs: Links, lower index first, that the file allows to overlap.
+    """
+
+    name: str
+    origin: str
+    links: tuple[Link, ...]
+    joints: tuple[Joint, ...]
+    bolted: bool = False
+    excluded_pairs: frozenset[tuple[int, int]] = frozenset()
+
+    @cached_property
+    def joint_names(self) -> tuple[str, ...]:
+        return tuple(joint.name for joint in self.joints)
+
+    @cached_property
+    def link_names(self) -> tuple[str, ...]:
+        return tuple(link.name for link in self.links)
+
+    @cached_property
+    def lower(self) -> Floats:
+        return np.array([joint.lower for joint in self.joints])
+
+    @cached_property
+    def upper(self) -> Floats:
+        return np.array([joint.upper for joint in self.joints])
+
+    @cached_property
+    def max_speed(self) -> Floats:
+        return np.array([joint.max_speed for joint in self.joints])
+
+    @cached_property
+    def reference(self) -> Floats:
+        return np.array([joint.reference for joint in self.joints])
+
+    def coupled(self, values: Floats) -> Floats:
+        """(..., J) joint values with every follower set from its leader."""
+        values = np.array(values, dtype=float)
+        for index, joint in enumerate(self.joints):
+            if joint.coupling:
+                leader = values[..., joint.coupling.leader]
+                values[..., index] = np.polyval(joint.coupling.coefficients[::-1], leader)
+        return values

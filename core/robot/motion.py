@@ -1,0 +1,58 @@
+"""A robot's root pose and joint values over time."""
+
+from dataclasses import dataclass, replace
+
+from ..arrays import Floats
+from ..geometry import continuous, to_matrices, transform, unit
+from ..timing import frame_times, sample_smoothly
+from .kinematics import kinematics_of
+from .limits import motor_limits
+from .model import Robot
+
+
+@dataclass(frozen=True, eq=False)
+class RobotMotion:
+    """Z is up and the floor is at zero.
+
+    Attributes:
+        root_positions: (T, 3) metres.
+        root_rotations: (T, 4) quaternions x, y, z, w.
+        joint_values: (T, J) radians or metres, in the order of `robot.joint_names`.
+    """
+
+    robot: Robot
+    root_positions: Floats
+    root_rotations: Floats
+    joint_values: Floats
+    fps: float
+
+    @property
+    def frame_count(self) -> int:
+        return len(self.joint_values)
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the first frame to the last."""
+        return (self.frame_count - 1) / self.fps
+
+    def root_poses(self) -> Floats:
+        """(T, 4, 4) root to world."""
+        return transform(to_matrices(self.root_rotations), self.root_positions)
+
+    def link_poses(self) -> Floats:
+        """(T, L, 4, 4) link to world, in the order of `robot.link_names`."""
+        return kinematics_of(self.robot).link_poses(self.root_poses(), self.joint_values)
+
+    def resampled(self, fps: float) -> "RobotMotion":
+        """The same motion at another frame rate, within the robot's ranges and speeds."""
+        if fps == self.fps:
+            return self
+        times = frame_times(self.duration, fps)
+        values = sample_smoothly(self.joint_values, self.fps, times)
+        return replace(
+            self,
+            root_positions=sample_smoothly(self.root_positions, self.fps, times),
+            root_rotations=unit(sample_smoothly(continuous(self.root_rotations), self.fps, times)),
+            joint_values=self.robot.coupled(motor_limits(self.robot).enforce(values, fps)),
+            fps=fps,
+        )

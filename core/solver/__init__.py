@@ -1,0 +1,1 @@
+"""Least-squares terms over robot poses, and the solvers that minimise them."""
