@@ -1,0 +1,90 @@
+"""Reading text however it was saved, and writing files whole or not at all."""
+
+import codecs
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..errors import KinemimeError
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: Path) -> bytes:
+    """The content of a file that exists and is not empty."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise KinemimeError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+    if not content.strip():
+        raise KinemimeError(f"{path}: the file is empty. Export or download it again.")
+    return content
+
+
+def read_text(path: Path) -> str:
+    """A text file with line feeds for line ends: UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    content = read_bytes(path)
+    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif content[1:4:2] == b"\0\0":
+        encoding = "utf-16-le"
+    elif content[0:3:2] == b"\0\0":
+        encoding = "utf-16-be"
+    else:
+        encoding = "utf-8-sig"
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError:
+        text = content.decode("cp1252" if encoding == "utf-8-sig" else encoding, errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_writable(path: Path) -> None:
+    """Refuse an output that could not be written, before any long work is done for it."""
+    with _scratch_beside(path):
+        pass
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path to write to; it becomes `path` only if the block succeeds."""
+    with _scratch_beside(path) as scratch:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        if path.exists():
+            shutil.copymode(path, scratch)
+        scratch.replace(path.resolve())
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+@contextmanager
+def _scratch_beside(path: Path) -> Iterator[Path]:
+    target = path.resolve()
+    # The suffix stays, as Blender adds its own to a name without it.
+    scratch = target.parent / f".kinemime-{secrets.token_hex(6)}{target.suffix}"
+    try:
+        if target.exists() and not target.is_file():
+            raise OSError(0, "it is a folder or a device")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise OSError(0, "it is read-only")
+        if not target.parent.is_dir():
+            raise OSError(0, f"there is no folder {path.parent}")
+        scratch.touch()
+        try:
+            yield scratch
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise KinemimeError(
+            f"{path}: cannot be written ({error.strerror}). Choose another place for it."
+        ) from None
