@@ -1,0 +1,126 @@
+"""The numbers of a BVH file, as exporters, locales and interrupted copies leave them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..errors import KinemimeError, warn
+
+MAX_VALUE = 1e12
+
+_BATCH = 1024
+_GLUED_MINUS = re.compile(r"(?<=[\d.])-")
+_DECIMAL_COMMA = re.compile(r",(?=\d)")
+_LINE = re.compile(r".*\n?")
+# Exporters miscount by one, and an interrupted one leaves its last row unfinished.
+_ROWS_LOST_BY_CHANCE = 2
+
+
+def parse_numbers(text: str) -> list[float]:
+    """The numbers in a line. A ValueError says which word is none."""
+    if "." not in text:
+        text = _DECIMAL_COMMA.sub(".", text)
+    text = _GLUED_MINUS.sub(" -", text.replace(",", " ").replace("\N{MINUS SIGN}", "-"))
+    values = []
+    for word in text.split():
+        try:
+            values.append(float(word))
+        except ValueError:
+            raise ValueError(f"{word[:40]!r} is not a number") from None
+        if not abs(values[-1]) <= MAX_VALUE:
+            raise ValueError(f"{word[:40]!r} is not a finite number of a usable size")
+    return values
+
+
+def parse_rows(text: str, start: int, width: int, promised: int, path: Path) -> Floats:
+    """(T, width) from the text after `start`. Only rows that exist take memory, not `promised`."""
+    values, counts, lines = _read_lines(text, start, path)
+    if (counts != width).any():
+        values = _regroup(values, counts, lines, width, promised, path)
+    found, left_over = divmod(len(values), width)
+    if not found and not promised:
+        raise KinemimeError(f"{path}: there are no frames. Export it again with its animation.")
+    if not found or 2 * found < promised or (left_over and promised - found > _ROWS_LOST_BY_CHANCE):
+        last = lines[-1] if len(lines) else text.count("\n", 0, start) + 1
+        raise KinemimeError(
+            f"{path}, line {last}: the file ends after {found} of its {promised} frames. "
+            "It was cut short: copy or export it again, or correct its Frames line."
+        )
+    if left_over:
+        warn(f"{path}, line {lines[-1]}: the last row is cut short and was left out.")
+    if promised not in (found, found + bool(left_over)):
+        warn(f"{path}: the header gives {promised} frames, but there are {found}. All were read.")
+    return values[: found * width].reshape(found, width)
+
+
+def _read_lines(text: str, start: int, path: Path) -> tuple[Floats, Indices, Indices]:
+    """Every number in order; and for each line that has any, how many and its line number."""
+    blocks, counts, lines = [np.zeros(0)], [], []
+    repaired = []
+    numbered = _filled_lines(text, start)
+    while batch := list(islice(numbered, _BATCH)):
+        lines += [number for number, _ in batch]
+        with suppress(ValueError):
+            block = np.loadtxt([line for _, line in batch], comments=None, ndmin=2)
+            if (np.abs(block) <= MAX_VALUE).all():
+                blocks.append(block.ravel())
+                counts += [block.shape[1]] * len(batch)
+                continue
+        for number, line in batch:
+            if not line.endswith("\n"):
+                line = line.rstrip("+-.,eE")  # A number that the end of the file cut in two.
+            try:
+                blocks.append(np.array(parse_numbers(line)))
+            except ValueError as error:
+                raise KinemimeError(
+                    f"{path}, line {number}: {error}. Mend the value or export it again."
+                ) from None
+            counts.append(len(blocks[-1]))
+            if "," in line or _GLUED_MINUS.search(line):
+                repaired.append(number)
+    if repaired:
+        warn(
+            f"{path}, line {repaired[0]}: numbers with commas or with no space before a minus "
+            f"sign were repaired, in {len(repaired)} of {len(lines)} rows."
+        )
+    return np.concatenate(blocks), np.array(counts, int), np.array(lines, int)
+
+
+def _filled_lines(text: str, start: int) -> Iterator[tuple[int, str]]:
+    """Lines with their numbers, one at a time: a long take is never held twice as text."""
+    for number, match in enumerate(_LINE.finditer(text, start), text.count("\n", 0, start) + 1):
+        line = match[0].rstrip("\0\x1a")  # Padding, and the end-of-file mark of DOS.
+        if line.strip() and not line.lstrip().startswith(("#", "//")):
+            yield number, line
+
+
+def _regroup(
+    values: Floats, counts: Indices, lines: Indices, width: int, promised: int, path: Path
+) -> Floats:
+    """The values of whole frames, and of a cut last one, when lines and frames do not match."""
+    ends = np.cumsum(counts)
+    if not (counts[:-1] % width).any() and (counts[-1] < width or not counts[-1] % width):
+        return values
+    # Rows wrapped over several lines: every frame still ends where a line does.
+    if len(values) == promised * width and np.count_nonzero(ends % width == 0) == promised:
+        return values
+    whole = counts[:-1] if counts[-1] < width else counts
+    if (whole > width).all():
+        columns = np.arange(len(values)) - np.repeat(ends - counts, counts)
+        # Three more for each bone would mean a bone missing from the hierarchy, who knows where.
+        if ((whole - width) % 3).any() or not values[columns >= width].any():
+            warn(
+                f"{path}, line {lines[0]}: rows hold up to {whole.max()} values for {width} "
+                "channels. The surplus at the end of each row was ignored."
+            )
+            return values[columns < width]
+    wrong = np.flatnonzero(counts != width)[0]
+    raise KinemimeError(
+        f"{path}, line {lines[wrong]}: the row has {counts[wrong]} values, but the hierarchy has "
+        f"{width} channels. Mend the row or export it again."
+    )
