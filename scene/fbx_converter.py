@@ -1,0 +1,128 @@
+"""Turn an FBX file into plain arrays, in a Blender process of its own.
+
+The last two arguments are the FBX file and the npz file to write. That holds the fields of a
+`Tree` with `fps`, `take` and `takes`, or else `problem`, a sentence for the user.
+"""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+
+from .curves import action_of, curves_of, keys_of
+from .poses import pose_bones, rigid_tree, sample_poses
+
+if TYPE_CHECKING:
+    from ..core.arrays import Floats
+
+_BINARY_SIGNATURE = b"Kaydara FBX Binary"
+# Frames by which rounding may move a key.
+_KEY_SLACK = 0.02
+
+
+class _UnusableError(Exception):
+    """The file is at fault."""
+
+
+def convert(path: Path) -> dict[str, Any]:
+    _import(path)
+    scene: Any = bpy.context.scene
+    armatures = [obj for obj in scene.objects if obj.type == "ARMATURE" and pose_bones(obj)]
+    if not armatures:
+        raise _UnusableError("it holds no skeleton. Export it again with its armature.")
+    moving = [obj for obj in armatures if curves_of(obj)]
+    if not moving:
+        raise _UnusableError("its skeleton has no animation. Export it again with the animation.")
+    obj = max(moving, key=lambda obj: len(pose_bones(obj)))
+    _disconnect(obj)
+    frames, step = _frames(obj)
+    action: Any = action_of(obj)
+    # The tails of imported bones are the importer's guesses, so no chain gets a tip.
+    return rigid_tree(sample_poses(scene, obj, frames))._asdict() | {
+        "fps": round(scene.render.fps / scene.render.fps_base / step, 3),
+        "take": action.name,
+        "takes": _count_takes(obj),
+    }
+
+
+def _import(path: Path) -> None:
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    with path.open("rb") as file:
+        binary = file.read(len(_BINARY_SIGNATURE)) == _BINARY_SIGNATURE
+    try:
+        if binary:
+            # Every version has this importer, so a file reads the same in all of them.
+            bpy.ops.import_scene.fbx(
+                filepath=str(path), use_image_search=False, use_custom_props=False
+            )
+        elif "fbx_import" in dir(bpy.ops.wm):
+            bpy.ops.wm.fbx_import(filepath=str(path))
+        else:
+            raise _UnusableError(
+                f"it is ASCII FBX, which Blender {bpy.app.version_string} cannot read. "
+                "Export it as binary FBX, or use Blender 4.5 or later."
+            )
+    except RuntimeError as error:
+        cause = str(error).strip().splitlines()[-1].removeprefix("Error: ")
+        raise _UnusableError(
+            f"it is cut short, damaged or too old. Export or download it again. Blender says: "
+            f"{cause.replace(str(path), path.name)}"
+        ) from None
+
+
+def _disconnect(obj: Any) -> None:
+    """Importers connect the bones that touch at rest, and Blender then ignores their travel."""
+    view_layer: Any = bpy.context.view_layer
+    view_layer.objects.active = obj
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in obj.data.edit_bones:
+        bone.use_connect = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def _frames(obj: bpy.types.Object) -> tuple["Floats", float]:
+    """The frames from the first key to the last, and the step between them."""
+    times = [keys_of(curve)[:, 0] for curve in curves_of(obj)]
+    # A lone key only holds a value, and may lie far outside the take.
+    times = [keys for keys in times if len(keys) > 1] or [times[0]]
+    first, last = min(keys[0] for keys in times), max(keys[-1] for keys in times)
+    densest, step = max(times, key=len), 1.0
+    if len(densest) > 2:
+        # Some files state no rate or a wrong one. Even keys that miss its frames tell the true one.
+        even, spacing = np.linspace(densest[0], densest[-1], len(densest), retstep=True)
+        counted = densest - densest[0]
+        missed = np.abs(counted - counted.round()).max() > _KEY_SLACK
+        if missed and np.abs(densest - even).max() < _KEY_SLACK:
+            step = float(spacing)
+    return first + step * np.arange(int((last - first + _KEY_SLACK) / step) + 1), step
+
+
+def _count_takes(obj: bpy.types.Object) -> int:
+    """The importer of binary files names an action after its object and its take."""
+    return sum(
+        action.name.startswith(f"{obj.name}|") and action.frame_range[1] > action.frame_range[0] + 1
+        for action in bpy.data.actions
+    )
+
+
+def main() -> None:
+    source, target = map(Path, sys.argv[-2:])
+    status = 0
+    try:
+        np.savez(target, **convert(source))
+    except _UnusableError as error:
+        np.savez(target, problem=str(error))
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    # The bpy module can hang or crash when the interpreter shuts down.
+    sys.stderr.flush()
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    main()
