@@ -44,12 +44,14 @@ def read_bvh(path: Path) -> Animation:
     An End Site becomes a bone called `<parent>_end`. A position channel replaces that part of its
     bone's offset. Whatever had to be repaired is a warning.
     """
-    hierarchy, rows, fps = _parse(read_text(path), path)
-    translations, rotations = _poses(hierarchy, rows)
+    hierarchy, rows, fps = read_channels(path)
+    translations, rotations = local_poses(hierarchy, rows)
     return Animation(str(path), hierarchy.skeleton, translations, rotations, fps)
 
 
-def _parse(text: str, path: Path) -> tuple[Hierarchy, Floats, float]:
+def read_channels(path: Path) -> tuple[Hierarchy, Floats, float]:
+    """The hierarchy, the (T, C) values of its channels as written, and frames per second."""
+    text = read_text(path)
     hierarchy, at = parse_hierarchy(text, _find_root(text[:_HEAD], path), path)
     frames, at = _field(_FRAMES, "Frames", text, at, path)
     if frames < 0 or not frames.is_integer():
@@ -59,6 +61,24 @@ def _parse(text: str, path: Path) -> tuple[Hierarchy, Floats, float]:
         problem = f"the Frame Time is {seconds:g}, not the seconds a frame lasts, such as 0.033333"
         raise _header_error(path, text, at, problem)
     return hierarchy, parse_rows(text, at, hierarchy.width, int(frames), path), _rate(seconds)
+
+
+def local_poses(hierarchy: Hierarchy, rows: Floats) -> tuple[Floats, Floats]:
+    """Translations (T, B, 3) and quaternions (T, B, 4), one bone at a time to spare memory."""
+    translations = np.tile(hierarchy.skeleton.offsets, (len(rows), 1, 1))
+    rotations = np.empty((*translations.shape[:2], 4))
+    columns = iter(rows.T)
+    for bone, channels in enumerate(hierarchy.channels):
+        quaternion = np.zeros((4, len(rows)))
+        quaternion[3] = 1.0
+        for channel in channels:
+            axis, column = "XYZ".index(channel[0]), next(columns)
+            if channel.endswith("position"):
+                translations[:, bone, axis] = column
+            elif channel.endswith("rotation"):
+                quaternion = _turned(quaternion, axis, np.radians(column))
+        rotations[:, bone] = quaternion.T
+    return translations, rotations
 
 
 def _find_root(head: str, path: Path) -> int:
@@ -105,24 +125,6 @@ def _rate(seconds: float) -> float:
     # 0.017 stands for 1/60, but 0.03 is too far from 1/30 to say.
     slack = np.clip(last_digit, 1e-6 * seconds, 0.021 * seconds)
     return next((rate for rate in _COMMON_RATES if abs(1 / rate - seconds) < slack), 1 / seconds)
-
-
-def _poses(hierarchy: Hierarchy, rows: Floats) -> tuple[Floats, Floats]:
-    """Translations (T, B, 3) and quaternions (T, B, 4), one bone at a time to spare memory."""
-    translations = np.tile(hierarchy.skeleton.offsets, (len(rows), 1, 1))
-    rotations = np.empty((*translations.shape[:2], 4))
-    columns = iter(rows.T)
-    for bone, channels in enumerate(hierarchy.channels):
-        quaternion = np.zeros((4, len(rows)))
-        quaternion[3] = 1.0
-        for channel in channels:
-            axis, column = "XYZ".index(channel[0]), next(columns)
-            if channel.endswith("position"):
-                translations[:, bone, axis] = column
-            elif channel.endswith("rotation"):
-                quaternion = _turned(quaternion, axis, np.radians(column))
-        rotations[:, bone] = quaternion.T
-    return translations, rotations
 
 
 def _turned(quaternion: Floats, axis: int, angles: Floats) -> Floats:

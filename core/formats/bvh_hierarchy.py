@@ -1,7 +1,6 @@
 """The first half of a BVH file: the bone tree, and which channels each bone has."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import numpy as np
 from ..errors import KinemimeError, suggest, warn
 from ..human.animation import Skeleton
 from .bvh_numbers import parse_numbers
+from .labels import unique_names
 
 MAX_BONES = 5000
 # Scale channels are accepted so that the columns line up, and then ignored.
@@ -18,6 +18,7 @@ CHANNELS = tuple(axis + kind for kind in ("position", "rotation", "scale") for a
 _WORD = re.compile(r"^[ \t]*(?:#|//).*|([{}]|[^\s{}]+)", re.MULTILINE)
 _NAME = re.compile(r"([^{\n]*)\s*+(\{?)")
 _KEYWORDS = {"root", "joint", "end", "offset", "channels", "motion", "{", "}"}
+_CUT_SHORT = ("the file ends before its MOTION section", "It was cut short: copy")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,8 @@ class Hierarchy:
     """A skeleton and the layout of its rows of motion.
 
     Attributes:
-        channels: For each bone its names from `CHANNELS`, in the order of the columns.
+        channels: For each bone its names from `CHANNELS`, in the order of the columns. A tip
+            that has none is an End Site.
     """
 
     skeleton: Skeleton
@@ -34,6 +36,10 @@ class Hierarchy:
     @property
     def width(self) -> int:
         return sum(map(len, self.channels))
+
+    def columns(self, bone: int) -> range:
+        start = sum(map(len, self.channels[:bone]))
+        return range(start, start + len(self.channels[bone]))
 
 
 @dataclass
@@ -56,7 +62,7 @@ class _Words:
             self.at = match.end()
             if match[1]:
                 return match[1]
-        raise self.error("the file ends before its MOTION section", "It was cut short: copy")
+        raise self._located(*_CUT_SHORT)
 
     def peek(self) -> str:
         at, word = self.at, self.take()
@@ -75,13 +81,18 @@ class _Words:
         self.peek()
         match = _NAME.match(self.text, self.at)
         if not match or not match[2]:
+            self.at = match.end(1) if match else self.at
             raise self.error("no { follows the bone's name")
         self.at = match.end()
         return match[1].strip()
 
     def error(self, problem: str, remedy: str = "Mend the line") -> KinemimeError:
-        if self.at >= len(self.text.rstrip()):
-            problem, remedy = "the file ends before its MOTION section", "It was cut short: copy"
+        """What is wrong at the cursor, unless a cut through the last word explains it."""
+        if not _WORD.search(self.text, self.at):
+            return self._located(*_CUT_SHORT)
+        return self._located(problem, remedy)
+
+    def _located(self, problem: str, remedy: str) -> KinemimeError:
         line = self.text.count("\n", 0, self.at) + 1
         return KinemimeError(f"{self.path}, line {line}: {problem}. {remedy} or export it again.")
 
@@ -120,21 +131,6 @@ def parse_hierarchy(text: str, start: int, path: Path) -> tuple[Hierarchy, int]:
         np.array([bone.offset for bone in bones]),
     )
     return Hierarchy(skeleton, tuple(tuple(bone.channels) for bone in bones)), words.at
-
-
-def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
-    """`names` with _2, _3... on those that repeat or are `taken`; the others stay as they are."""
-    wanted, used = list(names), set(taken)
-    reserved = set(wanted)
-    result = []
-    for name in wanted:
-        chosen, number = name, 1
-        while chosen in used or (number > 1 and chosen in reserved):
-            number += 1
-            chosen = f"{name}_{number}"
-        used.add(chosen)
-        result.append(chosen)
-    return result
 
 
 def _offset(words: _Words) -> list[float]:

@@ -1,0 +1,52 @@
+"""A robot's root pose and joint values as CSV, one frame a row."""
+
+import csv
+import io
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry import continuous
+from ..robot.motion import RobotMotion
+from .labels import spreadsheet_label, unique_names
+from .tables import write_table
+
+# Rounding changes a speed by up to fps times the last digit, and a joint may run at its limit.
+_DECIMALS = 10
+_LEADING_COLUMNS = (
+    *("time_s", "root_x_m", "root_y_m", "root_z_m"),
+    *("root_qx", "root_qy", "root_qz", "root_qw"),
+)
+# Its readers take central differences.
+_FEWEST_UNITREE_ROWS = 3
+
+
+def write_joint_csv(motion: RobotMotion, path: Path, *, degrees: bool = False) -> None:
+    """Time, root pose and joints, under a header in which each name ends with its unit."""
+    hinges = np.array([joint.kind == "hinge" for joint in motion.robot.joints], bool)
+    units = np.where(hinges, "deg" if degrees else "rad", "m")
+    names = [
+        spreadsheet_label(f"{name}_{unit}")
+        for name, unit in zip(motion.robot.joint_names, units, strict=True)
+    ]
+    header = io.StringIO()
+    csv.writer(header, lineterminator="\n").writerow(unique_names([*_LEADING_COLUMNS, *names]))
+    values = np.where(hinges & degrees, np.degrees(motion.joint_values), motion.joint_values)
+    times = np.arange(motion.frame_count) / motion.fps
+    rows = np.column_stack([times, _root_columns(motion), values])
+    write_table(path, header.getvalue(), rows, delimiter=",", decimals=_DECIMALS)
+
+
+def write_unitree_csv(motion: RobotMotion, path: Path) -> None:
+    """The layout of Unitree's LAFAN1 set: x, y, z, qx, qy, qz, qw and every joint; no header.
+
+    A motion of fewer than three frames holds its last pose.
+    """
+    rows = np.column_stack([_root_columns(motion), motion.joint_values])
+    rows = np.pad(rows, [(0, max(_FEWEST_UNITREE_ROWS - len(rows), 0)), (0, 0)], mode="edge")
+    write_table(path, "", rows, delimiter=",", decimals=_DECIMALS)
+
+
+def _root_columns(motion: RobotMotion) -> Floats:
+    return np.column_stack([motion.root_positions, continuous(motion.root_rotations)])

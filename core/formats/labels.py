@@ -1,0 +1,30 @@
+"""Names as a file can hold them: each its own, and never taken for the file's syntax."""
+
+import re
+from collections.abc import Iterable
+
+
+def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """`names` with _2, _3... on those that repeat or are `taken`; the others stay as they are."""
+    wanted, used = list(names), set(taken)
+    reserved = set(wanted)
+    result = []
+    for name in wanted:
+        chosen, number = name, 1
+        while chosen in used or (number > 1 and chosen in reserved):
+            number += 1
+            chosen = f"{name}_{number}"
+        used.add(chosen)
+        result.append(chosen)
+    return result
+
+
+def bvh_label(name: str) -> str:
+    """One word without braces, as most BVH readers split their input at any white space."""
+    return re.sub(r"[\s{}\0-\x1f\x7f]", "_", name) or "bone"
+
+
+def spreadsheet_label(name: str) -> str:
+    """One line of text, with an apostrophe before what a spreadsheet would run as a formula."""
+    name = re.sub(r"[\s\0-\x1f\x7f]", " ", name)
+    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name

@@ -1,0 +1,115 @@
+"""The table of output formats, and writing a robot's motion in any of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ..errors import KinemimeError, suggest
+from ..robot.motion import RobotMotion
+from .files import PathLike
+from .joint_csv import write_joint_csv, write_unitree_csv
+from .robot_bvh import write_robot_bvh
+
+FPS_RANGE = (0.1, 10_000.0)
+
+Writer = Callable[[RobotMotion, Path], None]
+
+
+@dataclass(frozen=True)
+class OutputFormat:
+    """One way to write a robot's motion.
+
+    Attributes:
+        extension: In lower case, with its dot. The first format that has one is its default.
+        fps: The rate that the format's readers assume, or None to keep the motion's own.
+        degrees_writer: Writes angles in degrees; None where the format cannot hold them.
+    """
+
+    name: str
+    extension: str
+    description: str
+    fps: float | None
+    writer: Writer
+    degrees_writer: Writer | None = None
+
+
+FORMATS = {
+    row.name: row
+    for row in (
+        OutputFormat(
+            name="csv",
+            extension=".csv",
+            description="Time, root pose and named joints under a header",
+            fps=None,
+            writer=write_joint_csv,
+            degrees_writer=partial(write_joint_csv, degrees=True),
+        ),
+        OutputFormat(
+            name="unitree",
+            extension=".csv",
+            description="Unitree's LAFAN1 layout, which BeyondMimic and mjlab read",
+            fps=30.0,
+            writer=write_unitree_csv,
+        ),
+        OutputFormat(
+            name="bvh",
+            extension=".bvh",
+            description="The robot as a BVH skeleton with one bone for each joint",
+            fps=None,
+            writer=write_robot_bvh,
+            degrees_writer=write_robot_bvh,
+        ),
+    )
+}
+
+
+def format_for(path: PathLike, name: str | None = None) -> OutputFormat:
+    """The format called `name`, or else the default for the path's extension."""
+    extension = Path(path).suffix.lower()
+    fitting = [row for row in FORMATS.values() if row.extension == extension]
+    if name is None:
+        if fitting:
+            return fitting[0]
+        choices = ", ".join(f"{row.name} ({row.extension})" for row in FORMATS.values())
+        raise KinemimeError(
+            f"{path}: the extension does not tell the format. Change it or name one of: {choices}."
+        )
+    chosen = FORMATS.get(name.lower())
+    if chosen is None:
+        raise KinemimeError(f"{path}: there is no format {name!r}. {suggest(name, FORMATS)}")
+    if fitting and chosen not in fitting:
+        raise KinemimeError(
+            f"{path}: the format {chosen.name} does not belong in a {extension} file. "
+            f"End the name in {chosen.extension}, or leave the format out."
+        )
+    return chosen
+
+
+def write(
+    motion: RobotMotion,
+    path: PathLike,
+    *,
+    format: str | None = None,
+    fps: float | None = None,
+    degrees: bool = False,
+) -> None:
+    """Write a robot's motion. If that fails, a file already at `path` stays as it was.
+
+    Args:
+        format: A name in `FORMATS`; by default the extension picks it.
+        fps: Frames per second; by default the format's own rate, or else the motion's.
+        degrees: Write angles in degrees rather than radians.
+    """
+    chosen = format_for(path, format)
+    writer = chosen.degrees_writer if degrees else chosen.writer
+    if writer is None:
+        raise KinemimeError(
+            f"{path}: the format {chosen.name} holds radians only. Leave degrees off, or use csv."
+        )
+    if fps is not None and not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
+        raise KinemimeError(
+            f"{path}: cannot be written at {fps:g} frames per second. "
+            f"Choose a rate from {FPS_RANGE[0]:g} to {FPS_RANGE[1]:g}."
+        )
+    writer(motion.resampled(fps or chosen.fps or motion.fps), Path(path))
