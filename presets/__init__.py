@@ -1,0 +1,1 @@
+"""Bundled data: robots and sample motions."""
