@@ -118,7 +118,7 @@ def _regroup(
                 f"{path}, line {lines[0]}: rows hold up to {whole.max()} values for {width} "
                 "channels. The surplus at the end of each row was ignored."
             )
-            return values[columns < width]
+            return np.compress(columns < width, values)
     wrong = np.flatnonzero(counts != width)[0]
     raise KinemimeError(
         f"{path}, line {lines[wrong]}: the row has {counts[wrong]} values, but the hierarchy has "

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from ..errors import KinemimeError, suggest
 from ..robot.motion import RobotMotion
+from ..settings import check_fps
 from .files import PathLike
 from .joint_csv import write_joint_csv, write_unitree_csv
 from .robot_bvh import write_robot_bvh
-
-FPS_RANGE = (0.1, 10_000.0)
 
 Writer = Callable[[RobotMotion, Path], None]
 
@@ -107,9 +106,5 @@ def write(
         raise KinemimeError(
             f"{path}: the format {chosen.name} holds radians only. Leave degrees off, or use csv."
         )
-    if fps is not None and not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
-        raise KinemimeError(
-            f"{path}: cannot be written at {fps:g} frames per second. "
-            f"Choose a rate from {FPS_RANGE[0]:g} to {FPS_RANGE[1]:g}."
-        )
+    check_fps(fps)
     writer(motion.resampled(fps or chosen.fps or motion.fps), Path(path))

@@ -10,7 +10,7 @@ from .files import replacing
 
 
 def write_table(path: Path, heading: str, rows: Floats, *, delimiter: str, decimals: int) -> None:
-    """Write `heading` as it is, then one line for each of the (T, C) `rows`, whole or not at all."""
+    """Write `heading` as it is, then a line for each of the (T, C) `rows`, whole or not at all."""
     if not np.isfinite(rows).all():
         frame = np.flatnonzero(~np.isfinite(rows).all(axis=1))[0]
         raise KinemimeError(
