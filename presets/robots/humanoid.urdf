@@ -392,8 +392,12 @@
       <geometry><sphere radius="0.088"/></geometry><material name="shell"/>
     </visual>
     <visual>
-      <origin xyz="0.058 0 0.112" rpy="1.57079633 0 0"/>
-      <geometry><cylinder radius="0.024" length="0.095"/></geometry><material name="dark"/>
+      <origin xyz="0.071 0.03 0.115"/>
+      <geometry><sphere radius="0.015"/></geometry><material name="dark"/>
+    </visual>
+    <visual>
+      <origin xyz="0.071 -0.03 0.115"/>
+      <geometry><sphere radius="0.015"/></geometry><material name="dark"/>
     </visual>
     <collision>
       <origin xyz="0 0 0.102"/>
