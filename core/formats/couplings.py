@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 from numpy.polynomial import Polynomial
 
 from ..robot.model import Coupling, Joint
@@ -23,16 +24,24 @@ class Tie(NamedTuple):
 def with_couplings(joints: Sequence[Joint], ties: Mapping[int, Tie]) -> tuple[Joint, ...]:
     """The joints, with each key of `ties` coupled to the motor at the head of its chain."""
     coupled = list(joints)
-    for follower, (leader, curve, source) in ties.items():
-        chain = [follower]
+    direct: dict[int, Tie] = {}
+    for follower, (leader, _, source) in ties.items():
+        chain = {follower: None}
         while leader in ties:
             if leader in chain:
                 names = " follows ".join(joints[index].name for index in (*chain, leader))
                 raise source.error(f"joints follow in a circle: {names}. Let one of them lead.")
-            chain.append(leader)
-            leader, curve = ties[leader].leader, curve(ties[leader].curve).trim()
-            if curve.degree() > _MAX_DEGREE:
-                raise source.error("too many curves are chained. Tie this joint to its motor.")
-        coefficients = tuple(map(float, curve.trim().coef))
-        coupled[follower] = replace(joints[follower], coupling=Coupling(leader, coefficients))
+            chain[leader] = None
+            leader = direct.get(leader, ties[leader]).leader
+        # From the motor outwards, so that each joint's curve is composed once.
+        for index in reversed([index for index in chain if index not in direct]):
+            tie = ties[index]
+            with np.errstate(all="ignore"):
+                curve = tie.curve(direct[tie.leader].curve) if tie.leader in ties else tie.curve
+            curve = curve.trim()
+            if curve.degree() > _MAX_DEGREE or not np.isfinite(curve.coef).all():
+                raise tie.source.error("too many curves are chained. Tie this joint to its motor.")
+            direct[index] = Tie(leader, curve, tie.source)
+            coupling = Coupling(leader, tuple(curve.coef.tolist()))
+            coupled[index] = replace(joints[index], coupling=coupling)
     return tuple(coupled)

@@ -8,10 +8,8 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..errors import KinemimeError
+from .bounds import MAX_MESH_BYTES, check_size
 from .files import read_bytes, read_text
-from .xml_tree import check_size
-
-MAX_BYTES = 256 * 2**20
 
 _STL_HEADER = 84
 _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("flags", "<u2")])
@@ -36,7 +34,7 @@ def read_mesh(path: Path) -> Mesh:
     reader = {".stl": _read_stl, ".obj": _read_obj}.get(path.suffix.lower())
     if reader is None:
         raise KinemimeError(f"{path}: only STL and OBJ meshes are read. Convert it to either.")
-    check_size(path, MAX_BYTES)
+    check_size(path, MAX_MESH_BYTES)
     try:
         with np.errstate(over="ignore"):
             mesh = reader(path)

@@ -10,6 +10,8 @@ from ..arrays import Floats
 from ..errors import KinemimeError, warn
 from .mesh import Mesh, read_mesh
 
+_LONGEST_TAIL = 8
+
 
 class MeshLibrary:
     """The meshes of the robot described by the file `origin`."""
@@ -64,7 +66,7 @@ def _candidates(name: str, folders: Sequence[Path]) -> Iterator[Path]:
     for folder in folders:
         yield folder / path
     # Descriptions get copied out of their packages, so try ever shorter tails of the path nearby.
-    for start in range(bool(path.anchor), len(path.parts)):
+    for start in range(bool(path.anchor), len(path.parts))[-_LONGEST_TAIL:]:
         tail = Path(*path.parts[start:])
         for folder in folders:
             yield from (folder / tail, folder / ".." / tail, folder / "meshes" / tail)

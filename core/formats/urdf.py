@@ -8,9 +8,10 @@ from numpy.polynomial import Polynomial
 from scipy.spatial.transform import Rotation
 
 from ..arrays import Floats
-from ..errors import suggest
+from ..errors import suggest, warn
 from ..geometry import transform
 from ..robot.model import Joint, Link, Robot, Shape
+from .bounds import check_parts
 from .couplings import Tie, with_couplings
 from .mesh_library import MeshLibrary
 from .xml_tree import Element, by_name
@@ -26,6 +27,7 @@ def parse_urdf(document: Element) -> Robot:
     joint_elements = by_name(document.find_all("joint"))
     if not link_elements:
         raise document.error("it has no <link>. Give the robot's whole description.")
+    check_parts(document.path, len(link_elements))
     joint_above, children = _tree(link_elements, joint_elements)
     root, bolted = _root(link_elements, joint_above, children)
 
@@ -51,6 +53,7 @@ def parse_urdf(document: Element) -> Robot:
         for child, element in joint_above.items()
         if element.text("type") in _MOVING and child in index_of
     ]
+    joints = _without_blank_ranges(joints, document)
     coupled = with_couplings(joints, _mimics(joints, joint_elements))
     meshes.warn_of_missing()
     name = document.text("name", document.path.stem)
@@ -150,6 +153,24 @@ def _joint(element: Element, link: int) -> Joint:
         max_speed=speed if speed > 0 else math.inf,
         max_effort=effort if effort > 0 else math.inf,
     )
+
+
+def _without_blank_ranges(joints: list[Joint], document: Element) -> list[Joint]:
+    """CAD exporters write a <limit> of four zeros where nobody filled it in."""
+    blank = [
+        joint
+        for joint in joints
+        if joint.lower == joint.upper == 0 and joint.max_speed == joint.max_effort == math.inf
+    ]
+    if blank:
+        warn(
+            f'{document.path}: the <limit> of "{blank[0].name}" is all zeros. Such joints '
+            f"({len(blank)} in all) are taken as unlimited. Give them ranges, or make them fixed."
+        )
+    return [
+        replace(joint, lower=-math.inf, upper=math.inf) if joint in blank else joint
+        for joint in joints
+    ]
 
 
 def _mimics(joints: list[Joint], elements: dict[str, Element]) -> dict[int, Tie]:

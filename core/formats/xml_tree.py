@@ -1,8 +1,8 @@
 """XML elements that know their file and line, so that every complaint can name its place."""
 
-import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.parsers import expat
@@ -12,16 +12,15 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import KinemimeError, suggest
 from ..geometry import length
-from .files import read_text
+from .bounds import MAX_DEPTH, MAX_ELEMENTS, MAX_XML_BYTES, check_size
+from .files import read_bytes, read_text
 
-MAX_BYTES = 64 * 2**20
-MAX_DEPTH = 250
-MAX_ELEMENTS = 500_000
 # Products of a few such numbers stay finite, even as float32.
 _MAX_NUMBER = 1e12
 
 # Robot tools allow "--" in a comment and anything before the declaration; strict XML does not.
 _IGNORED = re.compile(r"<!--.*?(?:-->|\Z)|<\?xml\s.*?(?:\?>|\Z)", re.DOTALL)
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)""")
 
 
 @dataclass(eq=False)
@@ -108,8 +107,8 @@ class Element:
 
 def read_xml(path: Path) -> Element:
     """The root element. Prefixes stay in the tags, and text between the tags is dropped."""
-    check_size(path, MAX_BYTES)
-    text = _IGNORED.sub(lambda match: "\n" * match[0].count("\n"), read_text(path))
+    check_size(path, MAX_XML_BYTES)
+    text = _IGNORED.sub(lambda match: "\n" * match[0].count("\n"), _decoded(path))
     parser = expat.ParserCreate()
     open_elements = [Element("", {}, path, 0)]
     count = 0
@@ -140,13 +139,14 @@ def read_xml(path: Path) -> Element:
     try:
         parser.Parse(text, True)
     except expat.ExpatError as error:
+        cause = expat.ErrorString(error.code)
         remedy = (
             "It is damaged or cut short: mend that line, or export it again."
             if count
             else "Give a URDF or MJCF file."
         )
         raise KinemimeError(
-            f"{path}, line {error.lineno}: not valid XML ({expat.ErrorString(error.code)}). {remedy}"
+            f"{path}, line {error.lineno}: not valid XML ({cause}). {remedy}"
         ) from None
     return open_elements[0].children[0]
 
@@ -161,7 +161,13 @@ def by_name(elements: Sequence[Element]) -> dict[str, Element]:
     return named
 
 
-def check_size(path: Path, limit: int) -> None:
-    """Refuse, without reading it, a file of over `limit` bytes."""
-    if os.path.isfile(path) and path.stat().st_size > limit:  # noqa: PTH113
-        raise KinemimeError(f"{path}: the file is over {limit >> 20} MB. Simplify it.")
+def _decoded(path: Path) -> str:
+    # Editors change a file's encoding and leave its declaration, so valid UTF-8 goes first.
+    content = read_bytes(path)
+    if declared := _DECLARED_ENCODING.match(content[:500]):
+        for encoding in ("utf-8", declared[1].decode()):
+            with suppress(UnicodeError, LookupError):
+                text = content.decode(encoding)
+                if text.lstrip().startswith("<?xml"):
+                    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return read_text(path)

@@ -11,7 +11,7 @@ from ...arrays import Floats
 from ...errors import warn
 from ...geometry import place
 from ...robot.model import Joint, Link
-from ..xml_tree import Element, by_name
+from ..xml_tree import Element
 from .document import MAIN_CLASS, Document, is_true
 from .geoms import SCENERY, Geoms
 from .inertia import combined, geom_inertia, stated_inertia
@@ -36,8 +36,8 @@ class Tree:
         self.links: list[Link] = []
         self.joints: list[Joint] = []
         worlds = document.root.find_all("worldbody")
-        self._link_names = _distinct_names(worlds, ("body",))
-        self._joint_names = _distinct_names(worlds, _JOINT_TAGS)
+        self._link_names = document.names("body")
+        self._joint_names = document.names(*_JOINT_TAGS)
         tops = [
             part
             for world in worlds
@@ -155,8 +155,8 @@ class Tree:
         implied = bool(lower or upper) and is_true(self._document.compiler, "autolimits", True)
         if not is_true(joint, switch, implied):
             return -math.inf, math.inf
-        if lower > upper or lower == math.inf or upper == -math.inf:
-            raise joint.error(f"no value lies in {key}, from {lower:g} to {upper:g}. Swap them.")
+        if lower >= upper:
+            raise joint.error(f"{key} runs from {lower:g} to {upper:g}. Give it low, then high.")
         return lower, upper
 
     def _filled(self, link: Link, parts: list[_Part]) -> Link:
@@ -206,11 +206,6 @@ def _kind(joint: Element) -> str:
     if joint.tag == "freejoint":
         return "free"
     return joint.choice("type", ("hinge", "slide", "ball", "free"), "hinge")
-
-
-def _distinct_names(worlds: list[Element], tags: tuple[str, ...]) -> set[str]:
-    elements = [element for world in worlds for element in world.walk() if element.tag in tags]
-    return set(by_name([element for element in elements if element.text("name", "")]))
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -37,8 +37,8 @@ def apply_equalities(document: Document, joints: Sequence[Joint]) -> tuple[Joint
     if unheld:
         kinds = ", ".join(sorted({equality.tag for equality in unheld}))
         warn(
-            f"{unheld[0].path}, line {unheld[0].line}: closed loops are not held yet, so the joints "
-            f"in them move freely ({len(unheld)} of the equalities: {kinds})."
+            f"{unheld[0].path}, line {unheld[0].line}: closed loops are not held yet, so the "
+            f"joints in them move freely ({len(unheld)} of the equalities: {kinds})."
         )
     return with_couplings(joints, ties)
 

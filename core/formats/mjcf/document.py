@@ -11,7 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from ...arrays import Floats
 from ...geometry import UP, across, cross, from_rotation_vectors, length, to_matrices, transform
-from ..xml_tree import MAX_DEPTH, Element, read_xml
+from ..bounds import MAX_DEPTH, check_parts
+from ..xml_tree import Element, by_name, read_xml
 
 MAIN_CLASS = "main"
 
@@ -21,10 +22,12 @@ _ORIENTATIONS = ("axisangle", "euler", "xyaxes", "zaxis", "quat")
 
 
 class Document:
-    """Attributes:
-    root: The <mujoco> element, with the content of included files in place.
-    compiler: All <compiler> blocks as one.
-    angle_unit: Radians in one of the file's units of angle.
+    """A model's elements, and the settings by which they are read.
+
+    Attributes:
+        root: The <mujoco> element, with the content of included files in place.
+        compiler: All <compiler> blocks as one.
+        angle_unit: Radians in one of the file's units of angle.
     """
 
     def __init__(self, root: Element) -> None:
@@ -35,7 +38,7 @@ class Document:
             self.compiler = _overlaid(self.compiler.attributes, block)
         if self.compiler.text("coordinate", "local") != "local":
             raise self.compiler.error(
-                "global coordinates are not supported. Save the model with MuJoCo 2.3.3 or older."
+                "global coordinates are not supported. Give each pose in its parent's frame."
             )
         degrees = self.compiler.choice("angle", ("degree", "radian"), "degree") == "degree"
         self.angle_unit = math.pi / 180 if degrees else 1.0
@@ -57,19 +60,19 @@ class Document:
 
     def names(self, *tags: str) -> set[str]:
         """The names of all such elements in the world, scenery included."""
-        return {
-            element.attributes["name"]
-            for world in self.root.find_all("worldbody")
-            for element in world.walk()
-            if element.tag in tags and "name" in element.attributes
-        }
+        worlds = self.root.find_all("worldbody")
+        elements = [element for world in worlds for element in world.walk() if element.tag in tags]
+        check_parts(self.root.path, len(elements))
+        return set(by_name([element for element in elements if element.text("name", "")]))
 
     def pose(self, element: Element) -> Floats:
         """(4, 4) element to the body or frame that holds it."""
         return transform(self._rotation(element), element.numbers("pos", (0, 0, 0)))
 
     def _rotation(self, element: Element) -> Floats:
-        form = next((key for key in _ORIENTATIONS if key in element.attributes), None)
+        form, *others = [key for key in _ORIENTATIONS if key in element.attributes] or [""]
+        if others:
+            raise element.error(f"it has both {form} and {others[0]}. Keep one orientation.")
         if form == "axisangle":
             given = element.numbers(form, (0, 0, 1, 0))
             axis = element.normalised(form, given[:3])
@@ -97,6 +100,8 @@ class Document:
         if not is_top and name in self._classes:
             raise block.error(f'there is already a class "{name}". Rename one of them.')
         self._classes[name] = defaults = dict(self._classes[parent])
+        # Older files give the top class a name of their own.
+        self._classes.setdefault(block.text("class", name), defaults)
         for child in block.children:
             defaults[child.tag] = _overlaid(defaults.get(child.tag, {}), child).attributes
         for child in block.find_all("default"):
@@ -125,8 +130,7 @@ def is_true(element: Element, key: str, default: bool) -> bool:
 def _overlaid(defaults: dict[str, str], element: Element) -> Element:
     own = element.attributes
     merged = defaults | own
-    # A class's quaternion yields to any other form, but not the reverse: so it is in MuJoCo.
-    if own.keys() & _ORIENTATIONS[:-1]:
+    if own.keys() & _ORIENTATIONS:
         merged = {key: merged[key] for key in merged if key in own or key not in _ORIENTATIONS}
     for key in _PARTIAL:
         if key in own and key in defaults:
