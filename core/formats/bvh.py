@@ -22,8 +22,8 @@ _COMMON_RATES = (
 )
 _HEAD = 4096
 _FIRST_ROOT = re.compile(r"(?:^[ \t]*|\bhierarchy\s+)(root)\b", re.IGNORECASE | re.MULTILINE)
-_FRAMES = re.compile(r"\s*+frames\s*+:?[ \t]*+(\S*)", re.IGNORECASE)
-_FRAME_TIME = re.compile(r"\s*+frame[ \t_]*+time\s*+:?[ \t]*+(\S*)", re.IGNORECASE)
+_FRAMES = re.compile(r"\s*+frames\s*+:?\s*+(\S*)", re.IGNORECASE)
+_FRAME_TIME = re.compile(r"\s*+frame[\s_]*+time\s*+:?\s*+(\S*)", re.IGNORECASE)
 _OTHER_KINDS = {
     r"Kaydara FBX|; FBX": "an FBX file. Give it the extension .fbx",
     r"version https://git-lfs": "a Git LFS pointer. Fetch the real file with `git lfs pull`",
@@ -33,7 +33,7 @@ _OTHER_KINDS = {
     r"BLENDER": "a Blender file. Export its armature as BVH",
     r"glTF": "a glTF file. Import it into Blender and export it as BVH",
     r"[{\[]": "JSON. Export the motion as BVH",
-    r".*[\0-\x08]": "binary data. Export the motion as BVH",
+    r"(?s:.*)[\0-\x08]": "binary data. Export the motion as BVH",
     r".*,.*\n.*,": "a CSV table. Export the motion as BVH",
 }
 
@@ -84,7 +84,7 @@ def local_poses(hierarchy: Hierarchy, rows: Floats) -> tuple[Floats, Floats]:
 def _find_root(head: str, path: Path) -> int:
     if root := _FIRST_ROOT.search(head):
         return root.start(1)
-    head = head.lstrip()
+    head = head.lstrip(" \t\n")
     if head.upper().startswith("HIERARCHY"):
         raise KinemimeError(f"{path}: no ROOT follows HIERARCHY. Copy or export it again.")
     for pattern, kind in _OTHER_KINDS.items():

@@ -72,8 +72,6 @@ def _read_lines(text: str, start: int, path: Path) -> tuple[Floats, Indices, Ind
                 counts += [block.shape[1]] * len(batch)
                 continue
         for number, line in batch:
-            if not line.endswith("\n"):
-                line = line.rstrip("+-.,eE")  # A number that the end of the file cut in two.
             try:
                 blocks.append(np.array(parse_numbers(line)))
             except ValueError as error:
@@ -95,8 +93,18 @@ def _filled_lines(text: str, start: int) -> Iterator[tuple[int, str]]:
     """Lines with their numbers, one at a time: a long take is never held twice as text."""
     for number, match in enumerate(_LINE.finditer(text, start), text.count("\n", 0, start) + 1):
         line = match[0].rstrip("\0\x1a")  # Padding, and the end-of-file mark of DOS.
+        if not line.endswith("\n"):
+            line = _without_cut_number(line)
         if line.strip() and not line.lstrip().startswith(("#", "//")):
             yield number, line
+
+
+def _without_cut_number(line: str) -> str:
+    """A file's last line, less a final number that stops short of the decimals of all others."""
+    *others, last = line.split() or [""]
+    decimals = {len(word.partition(".")[2]) for word in others}
+    short = len(decimals) == 1 and len(last.partition(".")[2]) < min(decimals)
+    return " ".join(others) if short or last.endswith(("-", "+", "e", "E")) else line
 
 
 def _regroup(

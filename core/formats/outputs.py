@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from ..errors import KinemimeError, suggest
 from ..robot.motion import RobotMotion
 from ..settings import check_fps
@@ -107,4 +109,14 @@ def write(
             f"{path}: the format {chosen.name} holds radians only. Leave degrees off, or use csv."
         )
     check_fps(fps)
+    _check_finite(motion, path)
     writer(motion.resampled(fps or chosen.fps or motion.fps), Path(path))
+
+
+def _check_finite(motion: RobotMotion, path: PathLike) -> None:
+    values = np.hstack([motion.root_positions, motion.root_rotations, motion.joint_values])
+    if (broken := ~np.isfinite(values).all(axis=1)).any():
+        raise KinemimeError(
+            f"{path}: not written, as frame {broken.argmax()} of the motion holds a value that is "
+            "not a finite number. Mend the motion first."
+        )

@@ -23,7 +23,7 @@ from ..geometry import (
 )
 from ..human.animation import Skeleton
 from ..robot.kinematics import kinematics_of
-from ..robot.model import Robot
+from ..robot.model import Joint, Robot
 from ..robot.motion import RobotMotion
 from .bvh import local_poses, read_channels
 from .bvh_hierarchy import Hierarchy
@@ -114,7 +114,7 @@ def read_robot_bvh(path: Path, robot: Robot) -> RobotMotion:
             written = dict(
                 zip(hierarchy.channels[bone], rows.T[hierarchy.columns(bone)], strict=True)
             )
-            values[:, index] = _hinge_values(axis, turn, written)
+            values[:, index] = _hinge_values(joint, axis, turn, written)
             astray = length(shift) + length(across(turn[:, :3], axis))
         if astray.max() > _TOLERANCE:
             problem = f"in frame {astray.argmax()}, {joint.name!r} moves as that joint cannot"
@@ -167,14 +167,21 @@ def _hinge_angles(axis: Floats, moved: Floats) -> tuple[str, Floats]:
     return order, angles
 
 
-def _hinge_values(axis: Floats, quaternions: Floats, written: dict[str, Floats]) -> Floats:
+def _hinge_values(
+    joint: Joint, axis: Floats, quaternions: Floats, written: dict[str, Floats]
+) -> Floats:
     """(T,) radians about `axis`, with the whole turns of the channel that `_hinge_angles` chose."""
-    degrees = np.degrees(2 * np.arctan2(quaternions[:, :3] @ axis, quaternions[:, 3]))
+    degrees: Floats = np.degrees(2 * np.arctan2(quaternions[:, :3] @ axis, quaternions[:, 3]))
     first = next((name for name in written if name.endswith("rotation")), None)
     if first and abs(part := axis["XYZ".index(first[0])]) > np.abs(axis).max() - _TOLERANCE:
         return np.radians(_nearest_turn(degrees, np.sign(part) * written[first]))
-    # Another program saved the file in an order of its own: assume a start within half a turn.
-    return np.radians(np.unwrap((degrees + 180) % 360 - 180, period=360))
+    # Another program saved the file in an order of its own: take the turn that suits the range.
+    degrees = np.unwrap(degrees, period=360)
+    bounded = np.isfinite([joint.lower, joint.upper]).all()
+    middle = np.degrees((joint.lower + joint.upper) / 2 - joint.reference) if bounded else 0.0
+    centre = (degrees.min() + degrees.max()) / 2
+    degrees += 360 * np.round((middle - centre) / 360)
+    return np.radians(degrees)
 
 
 def _nearest_turn(degrees: Floats, near: Floats) -> Floats:

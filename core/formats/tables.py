@@ -5,18 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import KinemimeError
 from .files import replacing
 
 
 def write_table(path: Path, heading: str, rows: Floats, *, delimiter: str, decimals: int) -> None:
     """Write `heading` as it is, then a line for each of the (T, C) `rows`, whole or not at all."""
-    if not np.isfinite(rows).all():
-        frame = np.flatnonzero(~np.isfinite(rows).all(axis=1))[0]
-        raise KinemimeError(
-            f"{path}: not written, as frame {frame} of the motion holds a value that is not a "
-            "finite number. Mend the motion first."
-        )
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         file.write(heading)
         # Adding zero takes the sign off -0.
