@@ -1,1 +1,47 @@
-"""The bpy-free core."""
+"""Kinemime's Python API. It needs no Blender, except to read FBX.
+
+    write(retarget(read_motion("walk.bvh"), read_robot("robot.urdf")), "walk.csv")
+
+The names here are kept from release to release. Deeper modules are internal.
+"""
+
+from .errors import KinemimeError, KinemimeWarning
+from .formats.binding_file import read_binding, write_binding
+from .formats.files import PathLike
+from .formats.motions import read_animation as _read_animation
+from .formats.outputs import write
+from .formats.robots import read_robot
+from .human.clip import Clip
+from .human.reading import understand as _understand
+from .retarget.binding import Binding
+from .retarget.body import retarget
+from .retarget.pairing import bind
+from .retarget.quality import Quality, assess
+from .robot.model import Robot
+from .robot.motion import RobotMotion
+from .settings import Settings, SourceOptions
+
+__all__ = [
+    "Binding",
+    "Clip",
+    "KinemimeError",
+    "KinemimeWarning",
+    "Quality",
+    "Robot",
+    "RobotMotion",
+    "Settings",
+    "SourceOptions",
+    "assess",
+    "bind",
+    "read_binding",
+    "read_motion",
+    "read_robot",
+    "retarget",
+    "write",
+    "write_binding",
+]
+
+
+def read_motion(source: PathLike, options: SourceOptions | None = None) -> Clip:
+    """The person in a BVH or FBX file, or in the bundled sample of that name."""
+    return _understand(_read_animation(source), options)

@@ -99,3 +99,20 @@ def transform(rotation: Floats, position: Floats) -> Floats:
 def place(transforms: Floats, points: Floats) -> Floats:
     """Apply (..., 4, 4) transforms to (..., 3) points."""
     return rotate(transforms[..., :3, :3], points) + transforms[..., :3, 3]
+
+
+def to_rotation_vectors(matrices: Floats) -> Floats:
+    """(..., 3, 3) matrices as axes times angles; many times faster than scipy's, poor near 180°."""
+    m = matrices
+    twice_sine = np.stack(
+        [m[..., 2, 1] - m[..., 1, 2], m[..., 0, 2] - m[..., 2, 0], m[..., 1, 0] - m[..., 0, 1]], -1
+    )
+    size = np.maximum(length(twice_sine), 1e-12)
+    angle = np.arctan2(size, m[..., 0, 0] + m[..., 1, 1] + m[..., 2, 2] - 1)
+    return cast(Floats, twice_sine * (angle / size)[..., None])
+
+
+def smoothstep(values: Floats, start: float, end: float) -> Floats:
+    """Zero at `start` and one at `end`, easing between and constant beyond."""
+    share = np.clip((values - start) / (end - start), 0, 1)
+    return cast(Floats, share * share * (3 - 2 * share))

@@ -20,8 +20,12 @@ def read_bytes(path: Path) -> bytes:
     except OSError as error:
         raise KinemimeError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     if not content.strip():
-        raise KinemimeError(f"{path}: the file is empty. Export or download it again.")
+        raise _empty(path)
     return content
+
+
+def _empty(path: Path) -> KinemimeError:
+    return KinemimeError(f"{path}: the file is empty. Export or download it again.")
 
 
 def read_text(path: Path) -> str:
@@ -41,6 +45,8 @@ def read_text(path: Path) -> str:
         text = content.decode(encoding)
     except UnicodeDecodeError:
         text = content.decode("cp1252" if encoding == "utf-8-sig" else encoding, errors="replace")
+    if not text.strip():
+        raise _empty(path)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -59,7 +65,7 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         if path.exists():
             shutil.copymode(path, scratch)
-        scratch.replace(path.resolve())
+        scratch.replace(os.path.realpath(path))
 
 
 def write_text(path: Path, text: str) -> None:
@@ -69,7 +75,7 @@ def write_text(path: Path, text: str) -> None:
 
 @contextmanager
 def _scratch_beside(path: Path) -> Iterator[Path]:
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     # The suffix stays, as Blender adds its own to a name without it.
     scratch = target.parent / f".kinemime-{secrets.token_hex(6)}{target.suffix}"
     try:

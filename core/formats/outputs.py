@@ -34,6 +34,14 @@ class OutputFormat:
     writer: Writer
     degrees_writer: Writer | None = None
 
+    def writer_for(self, path: PathLike, *, degrees: bool) -> Writer:
+        writer = self.degrees_writer if degrees else self.writer
+        if writer is None:
+            raise KinemimeError(
+                f"{path}: the format {self.name} holds radians only. Leave degrees off, or use csv."
+            )
+        return writer
+
 
 FORMATS = {
     row.name: row
@@ -103,11 +111,7 @@ def write(
         degrees: Write angles in degrees rather than radians.
     """
     chosen = format_for(path, format)
-    writer = chosen.degrees_writer if degrees else chosen.writer
-    if writer is None:
-        raise KinemimeError(
-            f"{path}: the format {chosen.name} holds radians only. Leave degrees off, or use csv."
-        )
+    writer = chosen.writer_for(path, degrees=degrees)
     check_fps(fps)
     _check_finite(motion, path)
     writer(motion.resampled(fps or chosen.fps or motion.fps), Path(path))

@@ -1,12 +1,16 @@
 """A bone tree and its motion, with no meaning attached to the bones."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from ..geometry import rotate, to_matrices
+from ..trees import children_of
+
+_CHUNK = 2048  # frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +29,7 @@ class Skeleton:
 
     @cached_property
     def children(self) -> tuple[tuple[int, ...], ...]:
-        found: list[list[int]] = [[] for _ in self.parents]
-        for bone, parent in enumerate(self.parents):
-            if parent >= 0:
-                found[parent].append(bone)
-        return tuple(map(tuple, found))
+        return tuple(map(tuple, children_of(self.parents)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +57,25 @@ class Animation:
         """Seconds from the first frame to the last."""
         return (self.frame_count - 1) / self.fps
 
-    def world_poses(self) -> tuple[Floats, Floats]:
-        """Positions (T, B, 3) and rotation matrices (T, B, 3, 3) of the bones in the world."""
-        # Bone-major, so that each step works on one contiguous block.
-        positions = np.array(self.translations.swapaxes(0, 1), dtype=float, order="C")
-        rotations = to_matrices(np.ascontiguousarray(self.rotations.swapaxes(0, 1)))
-        for bone, parent in enumerate(self.skeleton.parents):
-            if parent >= 0:
-                positions[bone] = positions[parent] + rotate(rotations[parent], positions[bone])
-                rotations[bone] = rotations[parent] @ rotations[bone]
-        return positions.swapaxes(0, 1), rotations.swapaxes(0, 1)
+    def cut(self, frames: slice | Indices) -> "Animation":
+        return replace(
+            self, translations=self.translations[frames], rotations=self.rotations[frames]
+        )
+
+    def world_poses(self, bones: Sequence[int] | None = None) -> tuple[Floats, Floats]:
+        """Positions (T, N, 3) and rotation matrices (T, N, 3, 3) of `bones`, or of all."""
+        wanted = list(range(len(self.skeleton.names)) if bones is None else bones)
+        positions = np.empty((self.frame_count, len(wanted), 3))
+        rotations = np.empty((self.frame_count, len(wanted), 3, 3))
+        for start in range(0, self.frame_count, _CHUNK):
+            frames = slice(start, start + _CHUNK)
+            # Bone-major, so that each step works on one contiguous block.
+            places = np.array(self.translations[frames].swapaxes(0, 1), dtype=float, order="C")
+            turns = to_matrices(self.rotations[frames].swapaxes(0, 1))
+            for bone, parent in enumerate(self.skeleton.parents):
+                if parent >= 0:
+                    places[bone] = places[parent] + rotate(turns[parent], places[bone])
+                    turns[bone] = turns[parent] @ turns[bone]
+            positions[frames] = places[wanted].swapaxes(0, 1)
+            rotations[frames] = turns[wanted].swapaxes(0, 1)
+        return positions, rotations

@@ -45,7 +45,9 @@ def motor_limits(robot: Robot) -> Limits:
             tried = np.linspace(span[0], span[1], _COUPLING_SAMPLES)
             followed = np.polyval(curve[::-1], tried)
             tried = _stretch_around(
-                tried, (followed >= joint.lower) & (followed <= joint.upper), robot.reference[leader]
+                tried,
+                (followed >= joint.lower) & (followed <= joint.upper),
+                robot.reference[leader],
             )
             ends = [tried[0], tried[-1]]
             steepest = np.abs(np.polyval(np.polyder(curve[::-1]), tried)).max()

@@ -120,19 +120,19 @@ class Robot:
 
     @cached_property
     def lower(self) -> Floats:
-        return np.array([joint.lower for joint in self.joints])
+        return np.array([joint.lower for joint in self.joints], float)
 
     @cached_property
     def upper(self) -> Floats:
-        return np.array([joint.upper for joint in self.joints])
+        return np.array([joint.upper for joint in self.joints], float)
 
     @cached_property
     def max_speed(self) -> Floats:
-        return np.array([joint.max_speed for joint in self.joints])
+        return np.array([joint.max_speed for joint in self.joints], float)
 
     @cached_property
     def reference(self) -> Floats:
-        return np.array([joint.reference for joint in self.joints])
+        return np.array([joint.reference for joint in self.joints], float)
 
     def coupled(self, values: Floats) -> Floats:
         """(..., J) joint values with every follower set from its leader."""

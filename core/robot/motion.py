@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ..arrays import Floats
 from ..geometry import continuous, to_matrices, transform, unit
-from ..timing import frame_times, sample_smoothly
+from ..timing import frame_times, sample, sample_smoothly
 from .kinematics import kinematics_of
 from .limits import motor_limits
 from .model import Robot
@@ -18,6 +18,7 @@ class RobotMotion:
         root_positions: (T, 3) metres.
         root_rotations: (T, 4) quaternions x, y, z, w.
         joint_values: (T, J) radians or metres, in the order of `robot.joint_names`.
+        treadmill: (T, 3) the travel that a motion solved in place leaves out.
     """
 
     robot: Robot
@@ -25,6 +26,7 @@ class RobotMotion:
     root_rotations: Floats
     joint_values: Floats
     fps: float
+    treadmill: Floats | None = None
 
     @property
     def frame_count(self) -> int:
@@ -55,4 +57,5 @@ class RobotMotion:
             root_rotations=unit(sample_smoothly(continuous(self.root_rotations), self.fps, times)),
             joint_values=self.robot.coupled(motor_limits(self.robot).enforce(values, fps)),
             fps=fps,
+            treadmill=None if self.treadmill is None else sample(self.treadmill, self.fps, times),
         )

@@ -1,0 +1,14 @@
+"""The `kinemime` command."""
+
+import os
+from collections.abc import Sequence
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line; the result is the exit status."""
+    # The matrices are small, so BLAS threads would only spin. This must precede importing numpy.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    from .app import run
+
+    return run(arguments)

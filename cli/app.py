@@ -1,0 +1,50 @@
+"""Parsing a command line, and turning what happens into messages and an exit status."""
+
+import argparse
+import io
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import metadata
+
+from ..core import KinemimeError
+from . import inspect, retarget
+from .terminal import show_warning
+
+_COMMANDS = (retarget, inspect)
+_BAD_INPUT, _INTERRUPTED = 2, 130
+
+
+def run(arguments: Sequence[str] | None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a narrow console must not lose a finished job
+            stream.reconfigure(errors="backslashreplace")
+    options = _parser().parse_args(arguments)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = show_warning
+            options.run(options)
+    except KinemimeError as error:
+        print(f"kinemime: {error}", file=sys.stderr)
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="kinemime", description="Make a robot move like a person."
+    )
+    parser.add_argument("--version", action="version", version=f"kinemime {_version()}")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for command in _COMMANDS:
+        command.add_parser(commands.add_parser)
+    return parser
+
+
+def _version() -> str:
+    try:
+        return metadata.version("kinemime")
+    except metadata.PackageNotFoundError:
+        return "(not installed)"

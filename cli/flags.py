@@ -1,0 +1,124 @@
+"""The flags that commands share, and the core values that they stand for."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, get_args
+
+from ..core import Settings, SourceOptions
+from ..core.settings import METRES_PER_UNIT, Axis, Method, Travel
+
+AddParser = Callable[..., argparse.ArgumentParser]
+
+
+def add_source_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the motion", "Each is inferred unless given.")
+    add = group.add_argument
+    add("--unit", type=_unit, help=f"{', '.join(METRES_PER_UNIT)}, or metres per unit of the file")
+    add(
+        "--up",
+        type=str.lower,
+        choices=get_args(Axis),
+        help="the file's up axis (--up=-z for a negative one)",
+    )
+    add("--facing", type=_facing, help="the file's direction that becomes +X: an axis, or degrees")
+    add("--floor", type=float, metavar="HEIGHT", help="the floor's height in the file's units")
+    add("--skip-frames", type=int, metavar="N", help="leading frames that are a reference pose")
+    add(
+        "--travel",
+        choices=get_args(Travel),
+        default=SourceOptions().travel,
+        help="from the file or from the feet; auto uses the feet for a clip that walks in place",
+    )
+    add(
+        "--bone",
+        dest="bones",
+        type=_role_and_name,
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help="the bone that plays a role, such as left_knee=LShin; may repeat",
+    )
+
+
+def add_solver_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("solving").add_argument
+    add(
+        "--tracking",
+        type=float,
+        metavar="X",
+        help="raise it if the robot lags (default %(default)s)",
+    )
+    add(
+        "--smoothness",
+        type=float,
+        metavar="X",
+        help="raise it if the robot jitters (default %(default)s)",
+    )
+    add(
+        "--limit-margin",
+        type=float,
+        metavar="RADIANS",
+        help="kept clear of joint limits; raise it if they are hit often (default %(default)s)",
+    )
+    add(
+        "--no-plant-feet",
+        dest="plant_feet",
+        action="store_false",
+        help="let the feet slide and hover",
+    )
+    add(
+        "--no-collisions",
+        dest="avoid_collisions",
+        action="store_false",
+        help="let links pass through each other",
+    )
+    add("--in-place", action="store_true", help="leave the travel out, as on a treadmill")
+    add(
+        "--method",
+        choices=get_args(Method),
+        help="solve the whole clip at once, or frame by frame (default %(default)s)",
+    )
+    add(
+        "--polynomial-window",
+        type=float,
+        metavar="SECONDS",
+        help="smooth the result with second-order polynomials over this long",
+    )
+    parser.set_defaults(**vars(Settings()))
+
+
+def source_options(options: argparse.Namespace) -> SourceOptions:
+    return SourceOptions(**_values(options, SourceOptions) | {"bones": dict(options.bones)})
+
+
+def solver_settings(options: argparse.Namespace) -> Settings:
+    return Settings(**_values(options, Settings))
+
+
+def _values(
+    options: argparse.Namespace, settings: type[SourceOptions | Settings]
+) -> dict[str, Any]:
+    return {field.name: getattr(options, field.name) for field in fields(settings)}
+
+
+def _unit(text: str) -> float:
+    try:
+        return METRES_PER_UNIT.get(text.lower()) or float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"give {', '.join(METRES_PER_UNIT)} or a number") from None
+
+
+def _facing(text: str) -> str | float:
+    axis = text.lower().removeprefix("+")
+    try:
+        return axis if axis in get_args(Axis) else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError("give an axis, such as z, or degrees") from None
+
+
+def _role_and_name(text: str) -> tuple[str, str]:
+    role, equals, name = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError("give ROLE=NAME, such as left_knee=LShin")
+    return role, name

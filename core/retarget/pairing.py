@@ -1,0 +1,105 @@
+"""A clip and a robot brought together under a binding."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import warn
+from ..geometry import UP, frame_from
+from ..human.anatomy import find_anatomy
+from ..human.animation import Animation
+from ..human.clip import Clip
+from ..human.contacts import Contact
+from ..human.figure import Figure
+from ..robot.anatomy import find_robot_anatomy
+from ..robot.build import Build
+from ..robot.capsules import Capsules, fit_capsules
+from ..robot.model import Robot
+from .binding import Binding
+
+
+def bind(clip: Clip, robot: Robot) -> Binding:
+    """The binding that the shapes of the skeleton and of the robot suggest."""
+    links = find_robot_anatomy(robot)
+    return Binding(bones=clip.bone_names, links=links, fixed_base="left_hip" not in links)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """What solving and assessing both start from."""
+
+    clip: Clip
+    build: Build
+    binding: Binding
+
+    @property
+    def scale(self) -> float:
+        """The robot's size over the person's."""
+        return self.build.size / self.clip.figure.leg_length
+
+    @property
+    def travel_scale(self) -> float:
+        return self.binding.scale or self.scale
+
+    @property
+    def stands(self) -> bool:
+        """Whether the robot is free on the floor rather than fixed."""
+        return bool(self.build.legs) and not self.binding.fixed_base
+
+    @property
+    def capsules(self) -> Capsules:
+        return _capsules(self.build)
+
+    @property
+    def contacts(self) -> tuple[Contact, ...]:
+        return self.clip.contacts if self.stands else ()
+
+    @cached_property
+    def figure(self) -> Figure:
+        """The person; for a fixed robot, as seen from the part of them that it cannot move."""
+        figure, build = self.clip.figure, self.build
+        if self.stands:
+            return figure
+        if build.arms and build.chest == 0:
+            anchor = figure.frames["chest"]
+        else:
+            anchor = frame_from(figure.frames["pelvis"][..., 1], UP)
+        return figure.moved(build.axes @ anchor.swapaxes(1, 2), -figure.points["hips"])
+
+    def hips_path(self, figure: Figure) -> Floats:
+        """(T, 3) where the middle of the robot's hips belongs."""
+        path = figure.points["hips"] * [self.travel_scale, self.travel_scale, self.scale]
+        return path + self.ankle_rise * UP
+
+    @cached_property
+    def ankle_rise(self) -> float:
+        """How much higher the robot's ankles stand than the person's, scaled."""
+        heights = [self.build.ankle_height(side) for side in self.build.legs]
+        return float(np.mean(heights)) - self.scale * self.clip.figure.ankle_height
+
+
+def pair(clip: Clip, robot: Robot, binding: Binding | None) -> Pairing:
+    binding = binding or bind(clip, robot)
+    if not binding.bones.items() <= clip.bone_names.items():
+        clip = clip.with_anatomy(find_anatomy(clip.animation, bones_for(clip.animation, binding)))
+    build = _build(robot, tuple(binding.links.items()))
+    return Pairing(clip, build, replace(binding, fixed_base=binding.fixed_base or not build.legs))
+
+
+def bones_for(animation: Animation, binding: Binding) -> dict[str, str]:
+    """A binding's bones; none if it was made for another skeleton, so that its links still serve."""
+    names = set(animation.skeleton.names)
+    if 2 * sum(name in names for name in binding.bones.values()) < len(binding.bones):
+        warn(f"{animation.name}: the binding's bones are another skeleton's, and are not used.")
+        return {}
+    return dict(binding.bones)
+
+
+@lru_cache(maxsize=8)
+def _build(robot: Robot, links: tuple[tuple[str, str], ...]) -> Build:
+    return Build(robot, dict(links))
+
+
+_capsules = lru_cache(maxsize=8)(fit_capsules)

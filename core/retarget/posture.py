@@ -1,0 +1,72 @@
+"""The room that a robot's joints are given, and the pose that every solve starts from."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..robot.build import Build
+from ..robot.kinematics import ROOT_FREEDOMS
+from ..robot.limits import Limits, motor_limits
+from ..solver.clip import Problem, refine
+from ..solver.dynamics import WithinLimits
+from ..solver.tracking import Posture, Vectors
+from ..solver.unknowns import Trajectory, Unknowns
+
+_MARGIN_SHARE = 0.1  # of a range, at most, at each end
+_SPEED_SHARE = 0.98
+_READY_BEND = 0.6  # radians at knees and elbows: a straight limb does not know which way to fold
+# The left upper arm and forearm, as forward, left and up.
+_READY_ARM = np.array([[0.0, 0.35, -0.94], [0.6, 0.28, -0.75]])
+
+
+def working_limits(build: Build, margin: float) -> Limits:
+    """The motors' limits less a margin that spares the standing pose, and no knee bent backward."""
+    robot, limits = build.robot, motor_limits(build.robot)
+    slides = np.array([joint.kind == "slide" for joint in robot.joints])
+    margins = margin * np.where(slides, build.size, 1)
+    margins = np.minimum(margins, _MARGIN_SHARE * (limits.upper - limits.lower))
+    standing = np.clip(robot.reference, limits.lower, limits.upper)
+    lower = np.minimum(limits.lower + margins, standing)
+    upper = np.maximum(limits.upper - margins, standing)
+    for knee in (leg.hinge for leg in build.legs.values() if leg.hinge):
+        joint = knee.body - 1
+        if knee.sign > 0:
+            lower[joint] = max(lower[joint], min(knee.straight, standing[joint]))
+        else:
+            upper[joint] = min(upper[joint], max(knee.straight, standing[joint]))
+    return Limits(lower, upper, _SPEED_SHARE * limits.speed)
+
+
+def ready_pose(build: Build, limits: Limits) -> Floats:
+    """(J,) knees and elbows bent and arms lowered, whichever way the file holds them."""
+    robot, kinematics = build.robot, build.rest.kinematics
+    values = robot.reference.copy()
+    for limb in (*build.legs.values(), *build.arms.values()):
+        if limb.hinge:
+            values[limb.hinge.body - 1] = limb.hinge.straight + _READY_BEND * limb.hinge.sign
+    values = robot.coupled(np.clip(values, limits.lower, limits.upper))
+    if not build.arms:
+        return values
+    points, targets = [], []
+    for mirror, arm in zip((1, -1), build.arms.values(), strict=True):
+        for segment, direction in zip(arm.segments, _READY_ARM, strict=False):
+            points += segment
+            targets.append(build.axes @ (direction * [1, mirror, 1]))
+    directions = Vectors(
+        bodies=np.array([point.body for point in points]),
+        local=np.array([point.local for point in points]),
+        mix=np.kron(np.eye(len(targets)), [-1, 1]),
+        targets=np.array([targets]),
+        weights=np.ones((1, len(targets), 3)),
+        directions=len(targets),
+    )
+    in_trunk = kinematics.moved_by[build.chest, ROOT_FREEDOMS:]
+    terms = [
+        directions,
+        Posture(values, np.where(in_trunk, 1e4, 0.01)),
+        WithinLimits(limits, 1, 100),
+    ]
+    unknowns = Unknowns(kinematics, [arm.last for arm in build.arms.values()], free_root=False)
+    pose = Trajectory(build.rest.poses[:1].copy(), values[None].copy())
+    problem = Problem(unknowns, terms, limits, np.ones(unknowns.count), fps=1)
+    refine(problem, pose, iterations=20, tolerance=0.01)
+    return robot.coupled(np.clip(pose.values[0], limits.lower, limits.upper))

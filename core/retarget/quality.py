@@ -1,0 +1,178 @@
+"""How well a robot's motion follows its clip, stands on its feet and keeps its limits."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..geometry import UP, angle_between, dot, from_rotation_vectors, length, place
+from ..human.clip import Clip
+from ..human.figure import Figure
+from ..robot.build import Point
+from ..robot.motion import RobotMotion
+from ..robot.overlap import overlapping
+from ..robot.solids import solids_of
+from ..roles import ARM, LEG, SIDES
+from ..solver.obstacles import Cushion, Floor
+from .binding import Binding
+from .pairing import Pairing, pair
+from .stance import plan_stance
+
+_DEEP = 0.01  # metres in the floor, or in another link, that count as a fault
+_CHUNK = 1024  # frames
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quality:
+    """The figures that `docs/quality.md` defines. Those of the floor are `None` on a fixed base."""
+
+    limb_deg: float
+    limb_p99_deg: float
+    path_cm: float | None = None
+    height_cm: float | None = None
+    lift_cm: float | None = None
+    planted_pct: float | None = None
+    skate_cm_s: float | None = None
+    hover_cm: float | None = None
+    tilt_deg: float | None = None
+    sink_max_cm: float | None = None
+    sink_pct: float | None = None
+    self_hit_pct: float
+    limit_frames: int
+    speed_frames: int
+    jerk_rms: float
+    root_jerk_rms: float
+
+    def as_dict(self) -> dict[str, float | None]:
+        return {name: value and round(value, 3) for name, value in asdict(self).items()}
+
+    def lines(self) -> list[str]:
+        """A short summary for people."""
+        lines = [f"Likeness: limbs {self.limb_deg:.1f}° off, {self.limb_p99_deg:.0f}° at worst"]
+        if self.skate_cm_s is not None:
+            lines += [
+                f"Sliding: {self.skate_cm_s:.2f} cm/s while planted",
+                f"Floor: hovers {self.hover_cm:.2f} cm, sinks {self.sink_max_cm:.2f} cm",
+            ]
+        return [
+            *lines,
+            f"Collisions: {self.self_hit_pct:.1f} % of frames",
+            f"Limits: {self.limit_frames} frames out of range, {self.speed_frames} too fast",
+        ]
+
+
+def assess(motion: RobotMotion, clip: Clip, binding: Binding | None = None) -> Quality:
+    """Measure a motion against the clip that it follows, both from their first frame."""
+    pairing = pair(clip, motion.robot, binding)
+    figure = pairing.figure.resampled(motion.fps, np.arange(motion.frame_count) / motion.fps)
+    paths, depths, hits = _play(motion, pairing)
+    figures = _likeness(pairing, figure, paths)
+    if pairing.stands:
+        figures |= _footing(pairing, figure, paths)
+        figures |= {"sink_max_cm": 100 * depths.max(), "sink_pct": 100 * (depths > _DEEP).mean()}
+    robot, values = motion.robot, motion.joint_values
+    beyond = (values < robot.lower - 1e-4) | (values > robot.upper + 1e-4)
+    too_fast = np.abs(np.diff(values, axis=0)) * motion.fps > 1.001 * robot.max_speed
+    return Quality(
+        **{name: float(value) for name, value in figures.items()},
+        self_hit_pct=100 * float(hits.mean()),
+        limit_frames=int(beyond.any(axis=1).sum()),
+        speed_frames=int(too_fast.any(axis=1).sum()),
+        jerk_rms=_jerk(values, motion.fps),
+        root_jerk_rms=_jerk(motion.root_positions, motion.fps),
+    )
+
+
+def _play(motion: RobotMotion, pairing: Pairing) -> tuple[dict[str, Floats], Floats, Floats]:
+    """Paths of joints, (T, 3), and soles, (T, 4, 3); (T,) depths in the floor; (T,) collisions."""
+    build, kinematics = pairing.build, pairing.build.rest.kinematics
+    points: dict[str, Point] = {}
+    for limbs, roles in ((build.legs, LEG), (build.arms, ARM)):
+        for side, limb in limbs.items():
+            named = zip(roles, (limb.start, limb.middle, limb.end), strict=True)
+            points |= {f"{side}_{role}": point for role, point in named if point}
+    points |= {f"{side}_sole": Point(s.body, s.corners) for side, s in build.soles.items()}
+    solids = [solid for solid in solids_of(build.robot) if not solid.guessed]
+    floor = Floor(solids, Cushion(0, 0), np.zeros(len(kinematics.parents)))
+    roots = motion.root_poses()
+    if motion.treadmill is not None:
+        roots[:, :3, 3] += motion.treadmill
+    paths = {name: np.empty((len(roots), *p.local.shape)) for name, p in points.items()}
+    depths, hits = np.zeros((2, len(roots)))
+    for start in range(0, len(roots), _CHUNK):
+        frames = slice(start, start + _CHUNK)
+        poses = kinematics.body_poses(roots[frames], motion.joint_values[frames])
+        for name, point in points.items():
+            pose = poses[:, point.body]
+            paths[name][frames] = place(
+                pose[:, None] if point.local.ndim > 1 else pose, point.local
+            )
+        at, _, _, heights = floor.under(poses)
+        np.maximum.at(depths[frames], at, -heights)
+        hits[frames] = overlapping(build, pairing.capsules, poses, _DEEP)
+    for side in build.soles:
+        depths = np.maximum(depths, -paths[f"{side}_sole"][..., 2].min(axis=1))
+    return paths, depths, hits
+
+
+def _likeness(pairing: Pairing, figure: Figure, paths: dict[str, Floats]) -> dict[str, float]:
+    for line, role in (("hips", "hip"), ("shoulders", "shoulder")):
+        if f"left_{role}" in paths:
+            paths[line] = (paths[f"left_{role}"] + paths[f"right_{role}"]) / 2
+    if pairing.stands:  # which way the whole clip faces is no fault
+        ours, theirs = (p["left_hip"] - p["right_hip"] for p in (paths, figure.points))
+        turn = np.arctan2(np.cross(theirs, ours)[:, 2].sum(), dot(theirs[:, :2], ours[:, :2]).sum())
+        figure = figure.moved(from_rotation_vectors(turn * UP), np.zeros(3))
+    spans = [("hips", "shoulders")]
+    for side in SIDES:
+        for limb in (LEG, ARM):
+            joints = [f"{side}_{role}" for role in limb if f"{side}_{role}" in paths]
+            # A limb's tip is only estimated: it is measured where there is nothing better.
+            if len(joints) > 2 and joints[-1] not in pairing.binding.links:
+                joints.pop()
+            spans += zip(joints, joints[1:], strict=False)
+    errors = np.degrees(
+        [
+            angle_between(paths[end] - paths[start], figure.direction(start, end))
+            for start, end in spans
+            if {start, end} <= paths.keys() & figure.points.keys()
+        ]
+        or [0.0]
+    )
+    figures = {"limb_deg": errors.mean(), "limb_p99_deg": np.percentile(errors, 99)}
+    if not pairing.stands:
+        return figures
+    ours, theirs = paths["hips"], pairing.hips_path(figure)
+    rise = (ours - theirs)[:, 2]
+    ours, theirs = ((path - path.mean(axis=0))[:, :2] for path in (ours, theirs))
+    stride = np.clip((ours * theirs).sum() / max((theirs**2).sum(), 1e-12), 0.8, 1.25)
+    lifts = [(p["left_ankle"] - p["right_ankle"])[:, 2] for p in (paths, figure.points)]
+    return figures | {
+        "path_cm": 100 * length(ours - stride * theirs).mean(),
+        "height_cm": 100 * np.abs(rise - np.median(rise)).mean(),
+        "lift_cm": 100 * np.abs(lifts[0] - pairing.scale * lifts[1]).mean(),
+    }
+
+
+def _footing(pairing: Pairing, figure: Figure, paths: dict[str, Floats]) -> dict[str, float]:
+    stance = plan_stance(figure, pairing.contacts)
+    soles = np.stack([paths[f"{side}_sole"] for side in SIDES], axis=1)
+    planted = stance.planted == 1
+    speeds = length(np.diff(soles[..., :2], axis=0)).min(axis=-1) * figure.fps
+    heights = soles[..., 2].min(axis=-1) - pairing.scale * stance.levels
+    normals = np.cross(soles[:, :, 2] - soles[:, :, 1], soles[:, :, 0] - soles[:, :, 3])
+    tilts = np.arctan2(length(normals[..., :2]), np.abs(normals[..., 2]))
+    return {
+        "planted_pct": 100 * _mean(planted),
+        "skate_cm_s": 100 * _mean(speeds[planted[1:] & planted[:-1]]),
+        "hover_cm": 100 * _mean(np.abs(heights[planted])),
+        "tilt_deg": np.degrees(_mean(tilts[stance.flat == 1])),
+    }
+
+
+def _mean(values: Floats | Mask) -> float:
+    return float(values.mean()) if values.size else 0.0
+
+
+def _jerk(values: Floats, fps: float) -> float:
+    return float(np.sqrt(_mean(np.diff(values, 3, axis=0) ** 2))) * fps**3

@@ -1,0 +1,44 @@
+"""How much each goal counts, against one per square radian of a limb's direction.
+
+Lengths are in the robot's leg lengths and times in seconds, so that no weight depends on the
+robot's size or on the frame rate.
+"""
+
+# Likeness
+HIP_LINE = 1.5
+SHOULDER_LINE = 0.5
+TRUNK = 1.5
+PATH = 3.0
+HIP_HEIGHT = 2.0
+ANKLE_LIFT = 8.0
+ELBOW_HINGE = 0.04
+HAND = HEAD = 0.3
+FOOT = 0.3
+FLAT_FOOT = 6.0
+# What a robot lacks the joints for could be had only by bending something else out of line.
+UNAIMABLE_FOREARM = 0.1
+UNTURNABLE_FOOT = 0.01
+
+# Feet in stance
+PRESS = 500.0
+GRIP = 100.0  # per square speed
+TWIST_GRIP = 0.5
+PIVOTING_TWIST_GRIP = 0.01  # for a leg that cannot twist, and so turns the body on its foot
+EASED_GRIP = 1e-4  # the share of these with which a contact begins and ends
+
+# Cushions: a weight and a thickness
+SOLE = 3e3, 0.005
+FLOOR = 3e3, 0.01
+COLLISION = 200.0, 0.02
+LIMIT = 2e3
+
+# At `Settings.smoothness` 1
+ACCELERATION = 3e-6
+SPEED = 2e-5
+STREAM_SPEED = 5e-4
+ROOT_POSITION = 6.0  # times a joint's
+ROOT_ROTATION = 2.0
+
+# Toward the ready pose
+POSTURE = 0.003
+WAIST_POSTURE = 0.03

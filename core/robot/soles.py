@@ -1,0 +1,78 @@
+"""The corners on which a foot stands."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import warn
+from ..geometry import place
+from ..trees import subtree
+from .anatomy import RestShape
+from .solids import solids_of
+
+# Forward and left signs of the corners: the heel's two, then the toe's.
+_QUADRANTS = np.array([[-1, 1], [-1, -1], [1, 1], [1, -1]])
+# In leg lengths:
+_FLATNESS = 0.008
+_GUESSED_SOLE = np.array([0.16, 0.06])  # half length and half width
+_GUESSED_ANKLE_HEIGHT = 0.07
+
+
+@dataclass(frozen=True, eq=False)
+class Sole:
+    """A sole in the frame of its foot's body.
+
+    Attributes:
+        corners: (4, 3) heel left, heel right, toe left, toe right. A narrow end repeats a point.
+        axes: (3, 3) columns forward, left and up.
+    """
+
+    body: int
+    corners: Floats
+    axes: Floats
+
+
+def find_sole(rest: RestShape, foot: int, axes: Floats, leg_length: float) -> Sole:
+    """The underside of a foot that is flat at rest, in a robot whose world axes are `axes`."""
+    below, anchor = subtree(rest.children, foot), rest.anchors[foot]
+    clouds = [
+        (place(rest.poses[solid.body], solid.points) - anchor) @ axes - [0, 0, solid.radius]
+        for solid in solids_of(rest.robot)
+        if solid.body in below and not solid.guessed
+    ]
+    if clouds:
+        corners = _corners(np.concatenate(clouds), _FLATNESS * leg_length)
+    else:
+        corners = _guess(rest, foot, axes, leg_length)
+    to_body = np.linalg.inv(rest.poses[foot])
+    return Sole(foot, place(to_body, anchor + corners @ axes.T), to_body[:3, :3] @ axes)
+
+
+def _corners(points: Floats, flatness: float) -> Floats:
+    """(4, 3) the diagonal extremes of the lowest layer of (N, 3) points."""
+    heights = points[:, 2] - points[:, 2].min()
+    # A rounded or slightly tilted sole needs a thicker layer to show its length.
+    for thickness in flatness * np.array([1, 2, 4]):
+        layer = points[heights <= thickness]
+        if np.ptp(layer[:, 0]) >= 0.6 * np.ptp(points[:, 0]):
+            break
+    spread = np.maximum(np.ptp(layer[:, :2], axis=0), 1e-6)
+    corners: Floats = layer[((layer[:, :2] / spread) @ _QUADRANTS.T).argmax(axis=0)]
+    corners[:, 2] = points[:, 2].min()
+    return corners
+
+
+def _guess(rest: RestShape, foot: int, axes: Floats, leg_length: float) -> Floats:
+    """A sole of usual size: at a frame under the ankle if there is one, else under its mass."""
+    link, anchor = rest.robot.links[rest.robot.joints[foot - 1].link], rest.anchors[foot]
+    warn(
+        f"{rest.robot.origin}: the foot {link.name!r} has no shape, so its sole is a guess. "
+        "Supply its mesh or give it a collision box."
+    )
+    centre = (place(rest.poses[foot], link.centre_of_mass) - anchor) @ axes
+    depth = -((rest.link_origins(foot) - anchor) @ axes[:, 2]).min()
+    if depth < 0.02 * leg_length:
+        depth = max(-1.4 * centre[2], _GUESSED_ANKLE_HEIGHT * leg_length)
+    outline = centre[:2] + _QUADRANTS * _GUESSED_SOLE * leg_length
+    return np.column_stack([outline, np.full(4, -depth)])

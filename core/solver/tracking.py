@@ -1,0 +1,117 @@
+"""Terms that make points and axes on the robot follow targets. Weights multiply squares."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Indices
+from ..geometry import cross, dot, length, rotate, to_rotation_vectors
+from .equations import Equations
+from .unknowns import State
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """V linear combinations of P points on the robot: positions, or spans from point to point.
+
+    Attributes:
+        bodies, local: (P,) and (P, 3).
+        mix: (V, P).
+        targets: (T, V, 3) in the world.
+        weights: (T, V, 3) for each axis.
+        directions: The first so many vectors follow only the direction of their unit targets.
+    """
+
+    bodies: Indices
+    local: Floats
+    mix: Floats
+    targets: Floats
+    weights: Floats
+    directions: int
+
+    def add_to(self, equations: Equations, state: State) -> None:
+        count, spans = len(state.frames), slice(self.directions)
+        points = state.points(self.bodies, self.local)
+        wrenches = state.push(
+            np.repeat(points, 3, axis=1), np.tile(np.eye(3), (len(self.bodies), 1))
+        )
+        moving = state.jacobian(
+            wrenches, np.repeat(state.unknowns.moved_by[self.bodies], 3, axis=0)
+        )
+        vectors = self.mix @ points
+        gains = np.sqrt(self.weights[state.frames])
+        change = np.tile(np.eye(3), (count, len(self.mix), 1, 1))
+        sizes = np.maximum(length(vectors[:, spans]), 1e-9)[..., None]
+        vectors[:, spans] /= sizes
+        change[:, spans] -= vectors[:, spans, :, None] * vectors[:, spans, None, :]
+        change[:, spans] /= sizes[..., None]
+        mixed = (self.mix @ moving.reshape(count, len(self.bodies), -1)).reshape(*vectors.shape, -1)
+        jacobian = (gains[..., None] * change) @ mixed
+        residual = gains * (vectors - self.targets[state.frames])
+        equations.add(jacobian.reshape(count, -1, jacobian.shape[-1]), residual.reshape(count, -1))
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """V unit axes, (V, 3) `local` in (V,) `bodies`, follow (T, V, 3) targets with (T, V) weights."""
+
+    bodies: Indices
+    local: Floats
+    targets: Floats
+    weights: Floats
+
+    def add_to(self, equations: Equations, state: State) -> None:
+        count = len(state.frames)
+        axes = rotate(state.rotations(self.bodies), self.local)
+        gains = np.sqrt(self.weights[state.frames])[..., None]
+        about = cross((gains * axes)[:, :, None], np.eye(3)).reshape(count, -1, 3)
+        moved_by = np.repeat(state.unknowns.moved_by[self.bodies], 3, axis=0)
+        residual = gains * (axes - self.targets[state.frames])
+        equations.add(state.turning(about, moved_by), residual.reshape(count, -1))
+
+
+@dataclass(frozen=True, eq=False)
+class Orientations:
+    """V frames, (V, 3, 3) `local` in (V,) `bodies`, follow (T, V, 3, 3) targets.
+
+    Attributes:
+        weights: (T, V, 3) for the error about each of the target's axes.
+        bases: (V,) the joints up to these bodies are not moved for the term's sake, so that a
+            hand cannot drag its arm; -1 lets all move.
+    """
+
+    bodies: Indices
+    local: Floats
+    targets: Floats
+    weights: Floats
+    bases: Indices
+
+    def add_to(self, equations: Equations, state: State) -> None:
+        count = len(state.frames)
+        to_target = self.targets[state.frames].swapaxes(-1, -2)
+        error = to_rotation_vectors(to_target @ state.rotations(self.bodies) @ self.local)
+        # The derivative of a rotation vector under a further small rotation.
+        angle = np.sqrt(dot(error, error) + 1e-8)[..., None, None]
+        skew = -cross(error[..., None, :], np.eye(3))
+        change = (
+            np.eye(3) - skew / 2 + (1 - angle / 2 / np.tan(angle / 2)) / angle**2 * (skew @ skew)
+        )
+        gains = np.sqrt(self.weights[state.frames])
+        about = (gains[..., None] * change @ to_target).reshape(count, -1, 3)
+        moved_by = state.unknowns.moved_by
+        own = moved_by[self.bodies] - moved_by[self.bases] * (self.bases >= 0)[:, None]
+        jacobian = state.turning(about, np.repeat(own, 3, axis=0))
+        equations.add(jacobian, (gains * error).reshape(count, -1))
+
+
+@dataclass(frozen=True, eq=False)
+class Posture:
+    """Each joint is drawn to a value, (J,), with a weight, (J,): it settles what is left free."""
+
+    values: Floats
+    weights: Floats
+
+    def add_to(self, equations: Equations, state: State) -> None:
+        motors, columns = state.unknowns.motors, slice(state.unknowns.root_count, None)
+        equations.diagonal[:, columns] += self.weights[motors]
+        equations.gradient[:, columns] += (self.weights * (state.values - self.values))[:, motors]
