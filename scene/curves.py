@@ -53,6 +53,13 @@ def curves_of(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     ]
 
 
+def strips_of(obj: bpy.types.Object) -> list[bpy.types.NlaStrip]:
+    """The object's NLA strips that are not muted."""
+    data = obj.animation_data
+    tracks = data.nla_tracks if data and data.use_nla else ()
+    return [strip for track in tracks if not track.mute for strip in track.strips if not strip.mute]
+
+
 def keys_of(curve: bpy.types.FCurve) -> "Floats":
     """(K, 2) frame and value of each key."""
     keys = np.empty(2 * len(curve.keyframe_points), np.float32)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import bpy
 import numpy as np
 
-from .curves import Channels, curves_of
+from .curves import Channels, curves_of, strips_of
 
 if TYPE_CHECKING:
     from ..core.arrays import Floats
@@ -73,8 +73,8 @@ def follows_curves_alone(obj: bpy.types.Object) -> bool:
         return False
     if obj.parent or obj.constraints or armature.animation_data or armature.pose_position == "REST":
         return False
-    deltas = (*obj.delta_location, *obj.delta_rotation_euler, *obj.delta_rotation_quaternion[1:])
-    if any(deltas) or tuple(obj.delta_scale) != (1, 1, 1):
+    turned = any(obj.delta_rotation_euler[:] + obj.delta_rotation_quaternion[1:])
+    if turned or any(obj.delta_location[:]) or obj.delta_scale[:] != (1, 1, 1):
         return False
     if any(curve.data_path.startswith("delta_") for curve in curves_of(obj)):
         return False
@@ -89,13 +89,6 @@ def follows_curves_alone(obj: bpy.types.Object) -> bool:
 
 def pose_bones(obj: bpy.types.Object) -> list[bpy.types.PoseBone]:
     return list(obj.pose.bones) if obj.pose else []
-
-
-def strips_of(obj: bpy.types.Object) -> list[bpy.types.NlaStrip]:
-    """The object's NLA strips that are not muted."""
-    data = obj.animation_data
-    tracks = data.nla_tracks if data and data.use_nla else ()
-    return [strip for track in tracks if not track.mute for strip in track.strips if not strip.mute]
 
 
 def rigid_tree(poses: Poses) -> Tree:

@@ -1,0 +1,75 @@
+"""A clip's frames on the scene's timeline, whose rate may be another."""
+
+import math
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.errors import KinemimeError
+from . import records
+from .curves import NewAction, action_of, curves_of, keys_of, strips_of
+
+# The share of a step by which single precision may shorten a long action.
+_SLACK = 0.25
+
+
+def scene_rate(scene: bpy.types.Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+def new_action(
+    scene: bpy.types.Scene, obj: bpy.types.Object, name: str, start: float, count: int, fps: float
+) -> NewAction:
+    """An action for `count` frames at `fps` that plays in real time from scene frame `start`."""
+    if obj.animation_data and obj.animation_data.use_tweak_mode:
+        raise KinemimeError(f"{obj.name}: an NLA strip is being tweaked. Leave Tweak Mode first.")
+    rate = scene_rate(scene)
+    writer = NewAction(obj, name, _frames(start, count, rate / fps))
+    records.store(writer.action, "timing", {"fps": fps, "scene_fps": rate})
+    return writer
+
+
+def frames_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> tuple[Floats, float]:
+    """The (T,) scene frames that make up the object's motion, and how many pass in a second."""
+    rate = scene_rate(scene)
+    timing = records.load(action_of(obj), "timing") or {"fps": rate, "scene_fps": rate}
+    step = timing["scene_fps"] / timing["fps"]
+    first, last = frame_span(scene, obj)
+    frames = _frames(first, int((last - first) / step + _SLACK) + 1, step)
+    return frames, timing["fps"] * (rate / timing["scene_fps"])
+
+
+def frame_span(scene: bpy.types.Scene, obj: bpy.types.Object) -> tuple[float, float]:
+    """The first and last scene frame of its action and NLA strips, or else of the scene."""
+    ends = [end for strip in strips_of(obj) for end in (strip.frame_start, strip.frame_end)]
+    action = action_of(obj)
+    if action and action.use_frame_range:
+        ends += [action.frame_start, action.frame_end]
+    else:
+        keyed = [keys_of(curve)[:, 0] for curve in curves_of(obj)]
+        ends += [float(keys[end]) for keys in keyed if len(keys) for end in (0, -1)]
+    if ends:
+        return min(ends), max(ends)
+    if not _is_led(obj):
+        raise KinemimeError(f"{obj.name}: it has no motion. Give it an action, or import one.")
+    return scene.frame_start, scene.frame_end
+
+
+def show_frames(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
+    """Fit the scene's range to the object's motion, and pose everything anew."""
+    first, last = frame_span(scene, obj)
+    scene.frame_start, scene.frame_end = math.floor(first), math.ceil(last - 1e-3)
+    scene.frame_set(min(max(scene.frame_current, scene.frame_start), scene.frame_end))
+
+
+def _frames(start: float, count: int, step: float) -> Floats:
+    # Rounded as Blender rounds a key's time, so that reading lands on the keys exactly.
+    return (start + step * np.arange(count)).astype(np.float32).astype(float)
+
+
+def _is_led(obj: bpy.types.Object) -> bool:
+    """Whether something other than keys of its own can move it."""
+    bones = obj.pose.bones if obj.pose else ()
+    driven = obj.animation_data and obj.animation_data.drivers
+    return bool(driven or obj.constraints or any(bone.constraints for bone in bones))

@@ -1,0 +1,26 @@
+"""What Blender itself evaluates, as the yardstick for our own reading and writing."""
+
+import math
+
+import bpy
+import numpy as np
+
+
+def go_to(frame):
+    bpy.context.scene.frame_set(math.floor(frame), subframe=frame % 1)
+
+
+def played_heads(obj, names, frames):
+    """(T, B, 3) in the world."""
+    heads = []
+    for frame in frames:
+        go_to(frame)
+        heads.append([obj.matrix_world @ obj.pose.bones[name].head for name in names])
+    return np.array(heads)
+
+
+def save_and_reopen(path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return bpy.context.scene
