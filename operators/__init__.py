@@ -1,0 +1,19 @@
+"""Operators gather properties, call `core` and `scene`, and report."""
+
+import bpy
+
+from . import export, imports, properties, solve
+
+CLASSES = (*properties.CLASSES, *imports.CLASSES, *solve.CLASSES, *export.CLASSES)
+
+
+def register() -> None:
+    for cls in CLASSES:
+        bpy.utils.register_class(cls)
+    bpy.types.Scene.kinemime = bpy.props.PointerProperty(type=properties.Workbench)  # type: ignore[attr-defined, func-returns-value]
+
+
+def unregister() -> None:
+    del bpy.types.Scene.kinemime  # type: ignore[attr-defined]
+    for cls in reversed(CLASSES):
+        bpy.utils.unregister_class(cls)

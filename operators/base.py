@@ -1,0 +1,86 @@
+"""What all operators share: errors and warnings as reports, and a reason for being disabled."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+import bpy
+
+from ..core.errors import KinemimeError, KinemimeWarning
+from ..scene import records
+from .properties import chosen
+
+_PATH_OPTIONS: set[Any] = {"SKIP_SAVE"}
+if bpy.app.version >= (4, 5):
+    _PATH_OPTIONS.add("PATH_SUPPORTS_BLEND_RELATIVE")
+
+
+class Step(bpy.types.Operator):
+    """A step of the work. `run` does all that can fail before it changes the scene."""
+
+    bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
+    needs: ClassVar[tuple[str, ...]] = ()
+
+    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        """Do the work and say what was done."""
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        try:
+            for role in cls.needs:
+                chosen(context, role)
+        except KinemimeError as error:
+            cls.poll_message_set(str(error))
+            return False
+        return True
+
+    def execute(self, context: bpy.types.Context) -> set[Any]:
+        scene: Any = context.scene
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", KinemimeWarning)
+            try:
+                # This record is the format version of the properties in `scene.kinemime`.
+                records.load(scene, "workbench")
+                done = self.run(context, scene)
+            except KinemimeError as error:
+                self.report({"ERROR"}, str(error))
+                return {"CANCELLED"}
+        records.store(scene, "workbench", {})
+        self.report({"INFO"}, done)
+        for message in dict.fromkeys(str(warning.message) for warning in caught):
+            self.report({"WARNING"}, message)
+        return {"FINISHED"}
+
+
+class FileStep(Step):
+    """A step with a `filepath`, which asks for it unless it is given."""
+
+    filepath: bpy.props.StringProperty(name="File", subtype="FILE_PATH", options=_PATH_OPTIONS)
+
+    def invoke(self, context: bpy.types.Context, _: bpy.types.Event) -> set[Any]:
+        if self.filepath:
+            return self.execute(context)
+        self.filepath = self.suggested_name(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def suggested_name(self, context: bpy.types.Context) -> str:
+        return ""
+
+    def path(self) -> str:
+        if not self.filepath:
+            raise KinemimeError("No file was given. Choose one, or pass `filepath`.")
+        return bpy.path.abspath(self.filepath)
+
+
+@contextmanager
+def progress(context: bpy.types.Context) -> Iterator[Callable[[float], None]]:
+    """Yield a function that shows the fraction done at the mouse pointer."""
+    manager = context.window_manager
+    manager.progress_begin(0, 1)
+    try:
+        yield manager.progress_update
+    finally:
+        manager.progress_end()

@@ -1,0 +1,57 @@
+"""Bringing a motion and a robot into the scene."""
+
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+
+from ..core import read_motion, read_robot
+from ..scene import stage
+from ..scene.person import add_person
+from ..scene.robot_rig import add_robot
+from ..scene.timeline import show_frames
+from .base import FileStep
+from .properties import SourceProperties, workbench
+
+
+class ImportMotion(SourceProperties, FileStep):
+    bl_idname = "kinemime.import_motion"
+    bl_label = "Import Motion"
+    bl_description = "Import a person's motion from a BVH or FBX file"
+
+    filter_glob: StringProperty(default="*.bvh;*.fbx", options={"HIDDEN"})
+
+    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        clip = read_motion(self.path(), self.source_options())
+        bench = workbench(context)
+        stage.hide_replaced(bench.source)
+        bench.source = person = add_person(scene, clip)
+        stage.stand_beside(person, clip)
+        show_frames(scene, person)
+        return f"Imported {person.name}: {clip.frame_count} frames at {clip.fps:.4g} fps"
+
+    def draw(self, _: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        for name in ("unit", "up", "facing", "skip_frames", "travel", "use_floor"):
+            layout.prop(self, name)
+        if self.use_floor:
+            layout.prop(self, "floor")
+
+
+class ImportRobot(FileStep):
+    bl_idname = "kinemime.import_robot"
+    bl_label = "Import Robot"
+    bl_description = "Import a robot from a URDF or MJCF file"
+
+    filter_glob: StringProperty(default="*.urdf;*.xml;*.mjcf", options={"HIDDEN"})
+
+    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        robot = read_robot(self.path())
+        bench = workbench(context)
+        stage.hide_replaced(bench.robot)
+        bench.robot = add_robot(scene, robot)
+        return f"Imported {bench.robot.name}: {len(robot.joints)} joints"
+
+
+CLASSES = (ImportMotion, ImportRobot)

@@ -1,0 +1,223 @@
+"""What the user has chosen, kept with the scene. Defaults come from the core's settings."""
+
+from dataclasses import fields
+from typing import Any, get_args
+
+import bpy
+import numpy as np
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ..core.errors import KinemimeError
+from ..core.settings import MAX_FPS, Axis, Settings, SourceOptions
+from ..scene.robot_record import is_robot
+
+_SETTINGS, _OPTIONS = Settings(), SourceOptions()
+_AXES = [
+    ("auto", "Automatic", "Work it out from the motion"),
+    *((axis, axis.upper(), f"The file's {axis.upper()} axis") for axis in get_args(Axis)),
+]
+
+
+class SourceProperties:
+    """`SourceOptions` as properties. They are forgotten, as they suit one file and not the next."""
+
+    unit: FloatProperty(
+        name="Unit",
+        description="Metres per unit of the file; zero works it out from the body's size",
+        default=_OPTIONS.unit or 0.0,
+        min=0.0,
+        precision=4,
+        options={"SKIP_SAVE"},
+    )
+    up: EnumProperty(
+        name="Up",
+        description="The file's axis that points up",
+        items=_AXES,
+        default=_OPTIONS.up or "auto",
+        options={"SKIP_SAVE"},
+    )
+    facing: EnumProperty(
+        name="Facing",
+        description="The file's direction that becomes the robot's forward",
+        items=_AXES,
+        default=_OPTIONS.facing or "auto",
+        options={"SKIP_SAVE"},
+    )
+    use_floor: BoolProperty(
+        name="Set Floor",
+        description="Give the floor's height rather than find it from the feet",
+        default=_OPTIONS.floor is not None,
+        options={"SKIP_SAVE"},
+    )
+    floor: FloatProperty(
+        name="Floor",
+        description="Height of the floor, in the file's units",
+        default=_OPTIONS.floor or 0.0,
+        options={"SKIP_SAVE"},
+    )
+    skip_frames: IntProperty(
+        name="Skip Frames",
+        description="Leading frames that are a reference pose; -1 finds them",
+        default=-1 if _OPTIONS.skip_frames is None else _OPTIONS.skip_frames,
+        min=-1,
+        options={"SKIP_SAVE"},
+    )
+    travel: EnumProperty(
+        name="Travel",
+        items=[
+            ("auto", "Automatic", "From the feet if the clip walks in place, else from the file"),
+            ("file", "File", "Travel as the file says"),
+            ("feet", "Feet", "Work the travel out from the feet"),
+        ],
+        default=_OPTIONS.travel,
+        options={"SKIP_SAVE"},
+    )
+
+    def source_options(self) -> SourceOptions:
+        return SourceOptions(
+            unit=as_typed(self.unit) or None,
+            up=None if self.up == "auto" else self.up,
+            facing=None if self.facing == "auto" else self.facing,
+            floor=as_typed(self.floor) if self.use_floor else None,
+            skip_frames=None if self.skip_frames < 0 else self.skip_frames,
+            travel=self.travel,
+        )
+
+
+class SolveProperties(bpy.types.PropertyGroup):
+    """`Settings` as properties, field for field."""
+
+    tracking: FloatProperty(
+        name="Tracking",
+        description="How closely to follow the person. Raise it if the robot lags",
+        default=_SETTINGS.tracking,
+        min=0.01,
+        soft_max=10,
+        max=100,
+    )
+    smoothness: FloatProperty(
+        name="Smoothness",
+        description="Raise it if the robot jitters",
+        default=_SETTINGS.smoothness,
+        min=0,
+        soft_max=10,
+        max=100,
+    )
+    limit_margin: FloatProperty(
+        name="Limit Margin",
+        description="Angle kept clear of each end of a joint's range",
+        default=_SETTINGS.limit_margin,
+        min=0,
+        max=1,
+        subtype="ANGLE",
+    )
+    plant_feet: BoolProperty(
+        name="Plant Feet",
+        description="Hold each sole still and on the floor while the person's is",
+        default=_SETTINGS.plant_feet,
+    )
+    avoid_collisions: BoolProperty(
+        name="Avoid Collisions",
+        description="Keep the links out of each other",
+        default=_SETTINGS.avoid_collisions,
+    )
+    in_place: BoolProperty(
+        name="In Place",
+        description="Leave the travel out, as on a treadmill",
+        default=_SETTINGS.in_place,
+    )
+    method: EnumProperty(
+        name="Method",
+        items=[
+            ("clip", "Whole Clip", "Solve all frames at once, which is smoother"),
+            ("frame", "Frame by Frame", "Solve each frame from the last, as for a stream"),
+        ],
+        default=_SETTINGS.method,
+    )
+    polynomial_window: FloatProperty(
+        name="Filter Window",
+        description="Seconds of polynomial smoothing of the joints afterwards; zero for none",
+        default=_SETTINGS.polynomial_window,
+        min=0,
+        soft_max=1,
+        max=10,
+    )
+    fps: FloatProperty(
+        name="Frame Rate",
+        description="Frames per second of the result; zero keeps the source's",
+        default=_SETTINGS.fps or 0.0,
+        min=0,
+        soft_max=240,
+        max=MAX_FPS,
+    )
+
+    def settings(self) -> Settings:
+        values = {field.name: as_typed(getattr(self, field.name)) for field in fields(Settings)}
+        values["fps"] = values["fps"] or None
+        return Settings(**values)
+
+
+def _is_source(_: Any, obj: bpy.types.Object) -> bool:
+    return obj.type == "ARMATURE" and not is_robot(obj)
+
+
+def _is_robot(_: Any, obj: bpy.types.Object) -> bool:
+    return is_robot(obj)
+
+
+def _unbind(bench: Any, _: bpy.types.Context) -> None:
+    bench.binding = ""
+
+
+class Workbench(bpy.types.PropertyGroup):
+    """`scene.kinemime`."""
+
+    source: PointerProperty(
+        name="Source",
+        description="The animated armature to copy",
+        type=bpy.types.Object,
+        poll=_is_source,
+        update=_unbind,
+    )
+    robot: PointerProperty(
+        name="Robot",
+        description="The robot that is to move",
+        type=bpy.types.Object,
+        poll=_is_robot,
+        update=_unbind,
+    )
+    binding: StringProperty(
+        name="Binding",
+        description="Which bone leads which link, as the text of a binding file",
+        options={"HIDDEN"},
+    )
+    solve: PointerProperty(type=SolveProperties)
+
+
+def workbench(context: bpy.types.Context) -> Any:
+    return context.scene.kinemime
+
+
+def chosen(context: bpy.types.Context, role: str) -> bpy.types.Object:
+    """The workbench's "source" or "robot"."""
+    obj: bpy.types.Object | None = getattr(workbench(context), role)
+    # Being chosen keeps a deleted object in the file, though in no scene.
+    if obj is None or context.scene.objects.get(obj.name) != obj:
+        wanted = "a motion" if role == "source" else "a robot"
+        raise KinemimeError(f"There is no {role} in the scene. Import {wanted}, or choose one.")
+    return obj
+
+
+def as_typed(value: Any) -> Any:
+    """A property as the user typed it: 0.05, and not its nearest in single precision."""
+    return float(str(np.float32(value))) if isinstance(value, float) else value
+
+
+CLASSES = (SolveProperties, Workbench)

@@ -1,0 +1,33 @@
+"""The bundled motions and robots."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from ..core.formats.robots import robot_presets
+from ..core.formats.samples import sample_names
+
+
+class SamplesMenu(bpy.types.Menu):
+    bl_idname = "KINEMIME_MT_samples"
+    bl_label = "Sample Motions"
+
+    def draw(self, _: bpy.types.Context) -> None:
+        _offer(self.layout, "kinemime.import_motion", sample_names())
+
+
+class PresetsMenu(bpy.types.Menu):
+    bl_idname = "KINEMIME_MT_presets"
+    bl_label = "Preset Robots"
+
+    def draw(self, _: bpy.types.Context) -> None:
+        _offer(self.layout, "kinemime.import_robot", robot_presets())
+
+
+def _offer(layout: Any, operator: str, names: Iterable[str]) -> None:
+    for name in names:
+        layout.operator(operator, text=name.replace("_", " ").title()).filepath = name
+
+
+CLASSES = (SamplesMenu, PresetsMenu)

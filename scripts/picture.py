@@ -1,0 +1,113 @@
+"""A picture of person and robot at several moments. Cycles on the CPU needs no display."""
+
+import math
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+
+MOMENTS = (0.18, 0.38, 0.58, 0.8)  # shares of the clip
+SAMPLES = 12
+AZIMUTH, ELEVATION = math.radians(-22), math.radians(11)
+RIGHT = Vector((-math.sin(AZIMUTH), math.cos(AZIMUTH), 0))
+
+
+def render_poses(
+    scene: bpy.types.Scene,
+    person: bpy.types.Object,
+    robot: bpy.types.Object,
+    path: Path,
+    pixels: int,
+) -> None:
+    studio = bpy.data.scenes.new("Picture")
+    edge, height = 0.0, 0.0
+    for share in MOMENTS:
+        scene.frame_set(round(scene.frame_start + share * (scene.frame_end - scene.frame_start)))
+        for armature, gap in ((person, 0.04), (robot, 0.26)):
+            meshes = _statue(armature)
+            points = np.array([vertex.co for mesh in meshes for vertex in mesh.vertices])
+            along, size = points @ RIGHT, points[:, 2].max()
+            shift = RIGHT * (edge - along.min() + along.mean()) - Vector((*points.mean(0)[:2], 0))
+            for mesh in meshes:
+                _add(studio, mesh).location = shift
+            height = max(height, size)
+            end = edge + np.ptp(along)
+            edge = end + gap * height
+    _light(studio, end)
+    _frame(studio, end, height, pixels)
+    studio.render.engine = "CYCLES"
+    studio.cycles.samples, studio.cycles.max_bounces = SAMPLES, 3
+    studio.view_settings.view_transform = "Standard"
+    studio.render.image_settings.color_mode = "RGB"
+    studio.render.dither_intensity = 0
+    studio.render.filepath = str(path)
+    with _quiet():
+        bpy.ops.render.render(write_still=True, scene=studio.name)
+
+
+def _statue(armature: bpy.types.Object) -> list[bpy.types.Mesh]:
+    """Copies of its meshes as they are posed now, in the world's frame."""
+    graph = bpy.context.evaluated_depsgraph_get()
+    meshes = []
+    for part in armature.children:
+        meshes.append(mesh := bpy.data.meshes.new_from_object(part.evaluated_get(graph)))
+        mesh.transform(part.matrix_world)
+    return meshes
+
+
+def _add(studio: bpy.types.Scene, data: bpy.types.ID) -> bpy.types.Object:
+    obj = bpy.data.objects.new(data.name, data)
+    studio.collection.objects.link(obj)
+    return obj
+
+
+def _light(studio: bpy.types.Scene, width: float) -> None:
+    floor = bpy.data.meshes.new("Floor")
+    corners = [(x * 50 * width, y * 50 * width, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    floor.from_pydata(corners, [], [range(4)])
+    floor.materials.append(bpy.data.materials.new("Floor"))
+    floor.materials[0].diffuse_color = (0.6, 0.64, 0.7, 1)
+    floor.materials[0].roughness = 1
+    _add(studio, floor)
+    studio.world = bpy.data.worlds.new("Sky")
+    studio.world.color = (0.55, 0.57, 0.6)
+    if tree := studio.world.node_tree:  # Blender 5 makes nodes, and heeds nothing else
+        tree.nodes["Background"].inputs["Color"].default_value = (*studio.world.color, 1)
+        shader = floor.materials[0].node_tree.nodes["Principled BSDF"]
+        shader.inputs["Base Color"].default_value = floor.materials[0].diffuse_color
+        shader.inputs["Roughness"].default_value = 1
+    sun = _add(studio, bpy.data.lights.new("Sun", "SUN"))
+    sun.data.energy, sun.data.angle = 2.4, 0.3
+    sun.rotation_euler = Vector((0.6, -0.7, 1)).to_track_quat("Z", "Y").to_euler()
+
+
+def _frame(studio: bpy.types.Scene, width: float, height: float, pixels: int) -> None:
+    camera = studio.camera = _add(studio, bpy.data.cameras.new("Camera"))
+    turn = Matrix.Rotation(AZIMUTH + math.pi / 2, 4, "Z") @ Matrix.Rotation(
+        math.pi / 2 - ELEVATION, 4, "X"
+    )
+    centre = Matrix.Translation(RIGHT * width / 2 + Vector((0, 0, 0.47 * height)))
+    camera.matrix_world = centre @ turn @ Matrix.Translation((0, 0, 4 * width))
+    camera.data.type, camera.data.ortho_scale = "ORTHO", width + 0.4 * height
+    camera.data.clip_end = 100 * width
+    studio.render.resolution_x = pixels
+    studio.render.resolution_y = round(pixels * 1.35 * height / camera.data.ortho_scale)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Keep Cycles' log, which it writes past Python, off the terminal."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    with Path(os.devnull).open("w") as null:
+        os.dup2(null.fileno(), 1)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)

@@ -1,0 +1,26 @@
+"""Each suite in tests/blender runs inside one Blender process.
+
+To pick tests from one: python tests/blender/run.py tests/blender/robot_suite.py -k slide
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+from blender_process import needs_bpy, run_python
+from shared_data import ROOT
+
+SUITES = Path(__file__).parent / "blender"
+
+pytestmark = needs_bpy
+
+
+@pytest.mark.parametrize("suite", sorted(path.name for path in SUITES.glob("*_suite.py")))
+def test_suite_passes_in_blender(suite):
+    assert re.search(r"\d+ passed", run_python(SUITES / "run.py", SUITES / suite, "-q"))
+
+
+def test_demo_leaves_its_four_files(tmp_path):
+    run_python(ROOT / "scripts/demo.py", "--out", tmp_path, "--width", 160)
+    assert {path.suffix for path in tmp_path.iterdir()} == {".blend", ".bvh", ".csv", ".png"}
+    assert (tmp_path / "demo.png").read_bytes().startswith(b"\x89PNG")
