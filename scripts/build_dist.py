@@ -1,0 +1,103 @@
+"""Build the wheel, and one validated Blender extension zip for each platform, into dist/."""
+
+import argparse
+import importlib.util
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+# Blender brings numpy but no scipy. By Blender's Python, the scipy that suits its oldest numpy.
+SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.16.3"}
+WHEEL_TAGS = {
+    "linux-x64": "manylinux2014_x86_64",
+    "windows-x64": "win_amd64",
+    "macos-arm64": "macosx_12_0_arm64",
+}
+
+
+def copy_source(folder: Path) -> None:
+    """Only what users get, so that nothing else in the checkout can stray into a build."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in ("__init__.py", "py.typed", "LICENSE", "README.md"):
+        shutil.copy(ROOT / name, folder)
+    for package in {"presets", *(path.parent.name for path in ROOT.glob("*/__init__.py"))}:
+        ignore = shutil.ignore_patterns(".*", "__pycache__")
+        shutil.copytree(ROOT / package, folder / package, ignore=ignore)
+
+
+def build_wheel(dist: Path) -> Path:
+    with tempfile.TemporaryDirectory() as scratch:
+        copy_source(Path(scratch))
+        shutil.copy(ROOT / "pyproject.toml", scratch)
+        _python("-m", "build", "--wheel", "--outdir", dist, scratch)
+    return dist / f"kinemime-{_version()}-py3-none-any.whl"
+
+
+def build_extension(dist: Path, platform: str, wheels: list[Path]) -> Path:
+    target = dist / f"kinemime-{_version()}-{platform}.zip"
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        copy_source(folder)
+        (folder / "wheels").mkdir()
+        for wheel in wheels:
+            shutil.copy(wheel, folder / "wheels")
+        listed = json.dumps([f"./wheels/{wheel.name}" for wheel in wheels])
+        manifest = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8")
+        (folder / "blender_manifest.toml").write_text(
+            f'platforms = ["{platform}"]\nwheels = {listed}\n{manifest}', encoding="utf-8"
+        )
+        _python(_builder(), "build", "--source-dir", folder, "--output-filepath", target)
+    _python(_builder(), "validate", target)
+    return target
+
+
+def download_wheels(platform: str) -> list[Path]:
+    wheels = []
+    for python, scipy in SCIPY.items():
+        folder = ROOT / "wheels" / f"{platform}-{python}-{scipy.partition('==')[2]}"
+        if not any(folder.glob("*.whl")):
+            target = ("--python-version", python, "--platform", WHEEL_TAGS[platform])
+            _python("-m", "pip", "download", "--no-deps", *target, "--dest", folder, scipy)
+        wheels += folder.glob("*.whl")
+    return wheels
+
+
+def _version() -> str:
+    return tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"][
+        "version"
+    ]
+
+
+def _builder() -> Path:
+    """Blender's own tool for extensions, which comes with bpy and runs without it."""
+    bpy = importlib.util.find_spec("bpy")
+    return next(Path(bpy.origin).parent.glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py"))
+
+
+def _python(*arguments: str | Path) -> None:
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{done.stdout}{done.stderr}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("platforms", nargs="*", help=f"of {', '.join(WHEEL_TAGS)}; default: all")
+    platforms = parser.parse_args().platforms or list(WHEEL_TAGS)
+    if unknown := set(platforms) - set(WHEEL_TAGS):
+        parser.error(f"no platform {unknown.pop()}; choose from {', '.join(WHEEL_TAGS)}")
+    dist = ROOT / "dist"
+    dist.mkdir(exist_ok=True)
+    print(build_wheel(dist).relative_to(ROOT), flush=True)
+    for platform in platforms:
+        built = build_extension(dist, platform, download_wheels(platform))
+        print(built.relative_to(ROOT), flush=True)
+
+
+if __name__ == "__main__":
+    main()
