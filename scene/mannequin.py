@@ -7,9 +7,10 @@ import numpy as np
 from mathutils import Vector
 
 from ..core.arrays import Floats
-from ..core.geometry import length, transform, unit
+from ..core.geometry import frame_from, length, transform, unit
 from ..core.human.clip import Clip
 from ..core.robot.model import Shape
+from ..core.roles import sided
 from ..core.trees import lineage
 from .animations import rest_positions
 from .meshes import new_mesh_object
@@ -17,7 +18,7 @@ from .meshes import new_mesh_object
 _COLOUR = (0.87, 0.62, 0.4, 1.0)
 # Radii, in leg lengths, of what hangs from each part until the next part begins.
 _RADII = {
-    **{"pelvis": 0.09, "chest": 0.05, "head": 0.03},
+    **{"pelvis": 0.07, "chest": 0.046, "head": 0.03},
     **{"hip": 0.07, "knee": 0.052, "ankle": 0.04, "toe": 0.032},
     **{"shoulder": 0.046, "elbow": 0.038, "wrist": 0.025},
 }
@@ -62,7 +63,21 @@ def _shapes(clip: Clip) -> list[tuple[int, Shape]]:
         )
         rise = leg * _HEAD_RADIUS * unit(crown)
         shapes.append((head, _capsule(heads[head] + 0.6 * rise, 0.4 * rise, leg * _HEAD_RADIUS)))
+    if clip.anatomy.has_arms:
+        shapes.append((roles["chest"], _ribcage(clip, heads[roles["chest"]])))
     return shapes or [(roles["pelvis"], _capsule(heads[roles["pelvis"]], np.zeros(3), leg / 10))]
+
+
+def _ribcage(clip: Clip, origin: Floats) -> Shape:
+    """Between the shoulders and the waist, for a chest bone that rests at `origin`."""
+    bones = [clip.anatomy.bones[role] for role in ("chest", *sided("shoulder", "hip"))]
+    places, turns = (values[0] for values in clip.animation.cut(slice(1)).world_poses(bones))
+    _, left, left_hip, right, right_hip = (places - places[0]) @ turns[0]
+    top, rise = (left + right) / 2, (left + right - left_hip - right_hip) / 2
+    width = length(left - right)
+    size = np.array([0.28 * width, 0.42 * width, 0.4 * length(rise)])
+    pose = transform(frame_from(left - right, rise), origin + top - 0.3 * rise)
+    return Shape("ellipsoid", size, pose, colour=_COLOUR)
 
 
 def _capsule(start: Floats, reach: Floats, radius: float) -> Shape:

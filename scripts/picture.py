@@ -11,8 +11,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-MOMENTS = (0.18, 0.38, 0.58, 0.8)  # shares of the clip
-SAMPLES = 12
+MOMENTS, SAMPLES = 4, 12
 AZIMUTH, ELEVATION = math.radians(-22), math.radians(11)
 RIGHT = Vector((-math.sin(AZIMUTH), math.cos(AZIMUTH), 0))
 
@@ -26,8 +25,8 @@ def render_poses(
 ) -> None:
     studio = bpy.data.scenes.new("Picture")
     edge, height = 0.0, 0.0
-    for share in MOMENTS:
-        scene.frame_set(round(scene.frame_start + share * (scene.frame_end - scene.frame_start)))
+    for frame in _moments(scene, person):
+        scene.frame_set(frame)
         for armature, gap in ((person, 0.04), (robot, 0.26)):
             meshes = _statue(armature)
             points = np.array([vertex.co for mesh in meshes for vertex in mesh.vertices])
@@ -48,6 +47,21 @@ def render_poses(
     studio.render.filepath = str(path)
     with _quiet():
         bpy.ops.render.render(write_still=True, scene=studio.name)
+
+
+def _moments(scene: bpy.types.Scene, person: bpy.types.Object) -> list[int]:
+    """The frames whose poses differ most from the first pose and from each other."""
+    frames = np.linspace(scene.frame_start, scene.frame_end, 60).astype(int).tolist()
+    poses = []
+    for frame in frames:
+        scene.frame_set(frame)
+        heads = np.array([bone.head for bone in person.pose.bones])
+        poses.append((heads - heads.mean(axis=0)).ravel())
+    distances = np.linalg.norm(np.array(poses)[:, None] - poses, axis=-1)
+    chosen = [0]
+    for _ in range(MOMENTS):
+        chosen.append(int(distances[chosen].min(axis=0).argmax()))
+    return sorted(frames[index] for index in chosen[1:])
 
 
 def _statue(armature: bpy.types.Object) -> list[bpy.types.Mesh]:
@@ -71,7 +85,7 @@ def _light(studio: bpy.types.Scene, width: float) -> None:
     corners = [(x * 50 * width, y * 50 * width, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
     floor.from_pydata(corners, [], [range(4)])
     floor.materials.append(bpy.data.materials.new("Floor"))
-    floor.materials[0].diffuse_color = (0.6, 0.64, 0.7, 1)
+    floor.materials[0].diffuse_color = (0.4, 0.46, 0.55, 1)
     floor.materials[0].roughness = 1
     _add(studio, floor)
     studio.world = bpy.data.worlds.new("Sky")
@@ -96,7 +110,7 @@ def _frame(studio: bpy.types.Scene, width: float, height: float, pixels: int) ->
     camera.data.type, camera.data.ortho_scale = "ORTHO", width + 0.4 * height
     camera.data.clip_end = 100 * width
     studio.render.resolution_x = pixels
-    studio.render.resolution_y = round(pixels * 1.35 * height / camera.data.ortho_scale)
+    studio.render.resolution_y = round(pixels * 1.3 * height / camera.data.ortho_scale)
 
 
 @contextmanager
