@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -24,9 +25,12 @@ def run(arguments: Sequence[str] | None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = show_warning
             options.run(options)
+        sys.stdout.flush()
     except KinemimeError as error:
         print(f"kinemime: {error}", file=sys.stderr)
         return _BAD_INPUT
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return _INTERRUPTED
     return 0

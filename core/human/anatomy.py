@@ -258,4 +258,6 @@ class _Body:
                 break
         turns = self.animation.rotations
         turning = [b for b in neck if np.abs(dot(turns[:, b], turns[0, b])).min() < 1 - 1e-6]
-        return (turning or [b for b in neck if self.children[b]] or neck)[-1]
+        # The bones from there on move as one, so a name may choose among them.
+        rigid = neck[neck.index(turning[-1]) if turning else 0 :]
+        return next((bone for bone in rigid if "head" in self.names[bone].lower()), rigid[0])

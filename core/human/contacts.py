@@ -1,5 +1,6 @@
 """When each foot rests on something, and at what height."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ _SLACK_PER_BODY_SPEED = 0.06  # a runner's foot is never as still as a walker's
 FLOOR_TOLERANCE = 0.09
 # In seconds:
 _SHORTEST, _SHORTEST_RAISED, _SHORTEST_GAP = 0.06, 0.15, 0.05
+_LONGEST_FLIGHT = 1.0
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Contact:
 def find_contacts(figure: Figure) -> tuple[Contact, ...]:
     """The contacts of a figure whose floor is at zero, in the figure's units."""
     still = {side: _still(figure, side) for side in SIDES}
-    heights = {side: figure.sole_height(side) for side in SIDES}
+    heights = {side: figure.sole_heights(side).min(axis=0) for side in SIDES}
     tolerance = FLOOR_TOLERANCE * figure.leg_length
     contacts = []
     for side, other in (SIDES, SIDES[::-1]):
@@ -60,14 +62,30 @@ def find_floor(figure: Figure) -> float:
     levels = []
     for side in SIDES:
         upright = figure.direction(f"{side}_ankle", f"{side}_knee")[:, 2] > 0.6
-        levels.append(figure.sole_height(side)[_still(figure, side) & upright])
+        levels.append(figure.sole_heights(side).min(axis=0)[_still(figure, side) & upright])
     standing = np.concatenate(levels)
-    lowest = np.min([*(p[:, 2] for p in figure.points.values())], axis=0)
-    fallback = float(np.percentile(lowest, 10)) - figure.toe_height
+    fallback = float(np.percentile(figure.lowest(), 10))
     tolerance = FLOOR_TOLERANCE * figure.leg_length
     if len(standing) == 0 or standing.min() > fallback + 2 * tolerance:
         return fallback
     return float(np.median(standing[standing < np.percentile(standing, 2) + tolerance]))
+
+
+def floor_drift(figure: Figure) -> Floats:
+    """(T,) how far a figure whose floor is at zero floats, if it mostly does; otherwise zeros.
+
+    Inertial suits lose their height. A step or a platform differs in that feet rest on it.
+    """
+    reach = round(_LONGEST_FLIGHT * figure.fps / 2)
+    ground = _sliding(np.max, _sliding(np.min, figure.lowest(), reach), reach)
+    resting = _sliding(np.max, np.any([_still(figure, side) for side in SIDES], axis=0), reach)
+    floating = (ground > FLOOR_TOLERANCE * figure.leg_length) & (resting == 0)
+    return blur(ground, 0.05 * figure.fps) * (floating.mean() > 0.3)
+
+
+def _sliding(extreme: Callable[..., Floats], values: Floats | Mask, reach: int) -> Floats:
+    padded = np.pad(values.astype(float), reach, mode="edge")
+    return extreme(np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1), axis=1)
 
 
 def foot_speeds(figure: Figure, side: str) -> Floats:

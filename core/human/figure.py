@@ -68,10 +68,18 @@ class Figure:
     def direction(self, start: str, end: str) -> Floats:
         return unit(self.points[end] - self.points[start])
 
-    def sole_height(self, side: str) -> Floats:
-        """(T,) height of the lower end of a foot."""
+    def sole_heights(self, side: str) -> Floats:
+        """(2, T) of the back and the front of a foot."""
         heel = self.points[f"{side}_ankle"][:, 2] - self.ankle_height
-        return np.minimum(heel, self.points[f"{side}_toe"][:, 2] - self.toe_height)
+        return np.array([heel, self.points[f"{side}_toe"][:, 2] - self.toe_height])
+
+    def lowest(self) -> Floats:
+        """(T,) height of the lowest part of the body."""
+        soles = [self.sole_heights(side).min(axis=0) for side in SIDES]
+        joints = [
+            path[:, 2] - self.toe_height for role, path in self.points.items() if role != "pelvis"
+        ]
+        return cast(Floats, np.min([*soles, *joints], axis=0))
 
     def moved(self, rotation: Floats, shift: Floats) -> "Figure":
         """Shifted by (3,) or (T, 3), then turned by (3, 3) or (T, 3, 3) about the origin."""
@@ -237,6 +245,9 @@ def _flat_weights(
         tilting = length(velocity(blur(turns[f"{side}_ankle"][:, 2], 0.03 * fps), fps))
         steady = 1 / (1 + (rising / 0.1) ** 2 + (tilting / 0.6) ** 2) ** 2
         weights[index] = steady * smoothstep(shin[:, 2], 0.6, 0.8)
+        if f"{side}_toe" in points:  # in a crouch, a steep foot is on its toes
+            dip = unit(points[f"{side}_ankle"] - points[f"{side}_toe"])[:, 2]
+            weights[index] *= smoothstep(np.maximum(shin[:, 2] - 0.9, 0.75 - dip), -0.03, 0.03)
     order = np.argsort(heights, axis=None)
     running = np.cumsum(weights.ravel()[order])
     low = heights.ravel()[order][np.searchsorted(running, 0.15 * running[-1])]

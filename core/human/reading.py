@@ -8,14 +8,14 @@ from typing import get_args
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import KinemimeError
+from ..errors import KinemimeError, warn
 from ..geometry import UP, from_rotation_vectors, length, multiply_quaternions, unit
 from ..roles import SIDES
 from ..settings import METRES_PER_UNIT, Axis, SourceOptions
 from .anatomy import HumanAnatomy, find_anatomy
 from .animation import Animation
 from .clip import Clip, Reading
-from .contacts import find_floor
+from .contacts import find_floor, floor_drift
 from .figure import Figure, leg_length, measure_figure
 from .travel import travel_from_feet, walks_in_place
 
@@ -52,13 +52,21 @@ def understand(animation: Animation, options: SourceOptions | None = None) -> Cl
         travel = np.zeros_like(travel)
     figure = figure.moved(np.eye(3), travel)
     floor = find_floor(figure) if options.floor is None else options.floor * metres
+    drift = np.zeros((figure.frame_count, 3))
+    if options.floor is None:
+        drift[:, 2] = floor_drift(figure.moved(np.eye(3), -floor * UP))
+    if drift.any():
+        warn(
+            f"{animation.name}: the person floats for much of the clip and was set down on the "
+            "floor. To keep their height, give the floor's (--floor)."
+        )
     facing = _facing(figure, options.facing, to_z_up, animation.name)
     start = np.array([*figure.points["hips"][0, :2], floor])
     reading = Reading(
         metres, up, math.degrees(facing), floor / metres, skip, "feet" if from_feet else "file"
     )
     added = travel @ from_rotation_vectors(facing * UP)
-    return Clip(_placed(animation, travel - start, -facing), anatomy, reading, added)
+    return Clip(_placed(animation, travel - drift - start, -facing), anatomy, reading, added)
 
 
 def _paths(animation: Animation, anatomy: HumanAnatomy) -> dict[str, Floats]:

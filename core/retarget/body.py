@@ -1,6 +1,7 @@
 """Retarget a whole body, from coarse to fine."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -22,9 +23,16 @@ from .problem import BodyProblem, Stage
 
 # A few strongly smoothed frames choose one branch of the inverse kinematics for the whole clip.
 _COARSE_FPS = 7.5
-_BRANCH = Stage(firmness=0, smoothing=100, iterations=6, tolerance=0.05)
-_CONTACT = Stage(firmness=0.1, smoothing=3, iterations=4, tolerance=0.03)
-_FINE = Stage(firmness=1, smoothing=1, iterations=16, tolerance=0.015)
+_COARSE = (
+    Stage(footing=0, collision=0, smoothing=100, iterations=6, tolerance=0.05),
+    Stage(footing=0.1, collision=0.05, smoothing=3, iterations=3, tolerance=0.03),
+)
+# Collisions firm up last. While they are soft, limbs find a way round each other; if they were
+# firm at once, a frame could be caught on one side of a limb and the next on the other.
+_FINE = (
+    Stage(footing=0.3, collision=0.1, smoothing=1, iterations=2, tolerance=0.03),
+    Stage(footing=1, collision=1, smoothing=1, iterations=16, tolerance=0.015),
+)
 # Slower misses footfalls; faster adds nothing that interpolation does not.
 _SLOWEST_SOLVE, _FASTEST_SOLVE = 20.0, 61.0
 _COARSE_SHARE = 0.3  # of the time
@@ -73,18 +81,9 @@ def _covering(figure: Figure, fps: float, duration: float) -> Figure:
 def _solve_clip(problem: BodyProblem, figure: Figure, progress: Progress) -> Trajectory:
     coarse = _covering(figure, _COARSE_FPS, figure.duration)
     trajectory = problem.first_guess(coarse)
-    _run(problem, coarse, trajectory, _BRANCH, lambda done: progress(_COARSE_SHARE * done / 2))
-    _run(
-        problem, coarse, trajectory, _CONTACT, lambda done: progress(_COARSE_SHARE * (1 + done) / 2)
-    )
+    _run(problem, coarse, trajectory, _COARSE, _part(progress, 0, _COARSE_SHARE))
     trajectory = _resampled(trajectory, _COARSE_FPS, np.arange(figure.frame_count) / figure.fps)
-    _run(
-        problem,
-        figure,
-        trajectory,
-        _FINE,
-        lambda done: progress(1 - (1 - _COARSE_SHARE) * (1 - done)),
-    )
+    _run(problem, figure, trajectory, _FINE, _part(progress, _COARSE_SHARE, 1))
     return trajectory
 
 
@@ -94,19 +93,32 @@ def _solve_frames(problem: BodyProblem, figure: Figure, progress: Progress) -> T
     trajectory = problem.first_guess(figure)
     trajectory.root[0] = first.root[0]
     trajectory.values[:1] = problem.limits.enforce(first.values, figure.fps)
-    streaming, inertia = problem.stream(figure)
+    streaming, inertia = problem.stream(figure, _FINE[-1])
     follow(streaming, trajectory, inertia, progress)
     progress(1.0)
     return trajectory
 
 
 def _run(
-    problem: BodyProblem, figure: Figure, trajectory: Trajectory, stage: Stage, progress: Progress
+    problem: BodyProblem,
+    figure: Figure,
+    trajectory: Trajectory,
+    stages: Sequence[Stage],
+    progress: Progress,
 ) -> None:
-    terms = problem.whole_clip(figure, stage)
-    refine(
-        terms, trajectory, iterations=stage.iterations, tolerance=stage.tolerance, progress=progress
-    )
+    for index, stage in enumerate(stages):
+        terms = problem.whole_clip(figure, stage)
+        refine(
+            terms,
+            trajectory,
+            iterations=stage.iterations,
+            tolerance=stage.tolerance,
+            progress=_part(progress, index / len(stages), (index + 1) / len(stages)),
+        )
+
+
+def _part(progress: Progress, start: float, end: float) -> Progress:
+    return lambda done: progress(start + done * (end - start))
 
 
 def _smooth_polynomially(
@@ -124,8 +136,8 @@ def _smooth_polynomially(
     smoothed = Reference(
         Trajectory(trajectory.root.copy(), trajectory.values.copy()), problem.inertia
     )
-    terms = problem.whole_clip(figure, _FINE, smoothed)
-    refine(terms, trajectory, iterations=_FINE.iterations, tolerance=_FINE.tolerance / 4)
+    terms = problem.whole_clip(figure, _FINE[-1], smoothed)
+    refine(terms, trajectory, iterations=_FINE[-1].iterations, tolerance=_FINE[-1].tolerance / 4)
 
 
 def _resampled(trajectory: Trajectory, fps: float, times: Floats) -> Trajectory:

@@ -28,13 +28,14 @@ class Stage:
     """One pass of a solve.
 
     Attributes:
-        firmness: The share of their weight that planted feet have; zero also lets links pass
-            through the floor and each other.
+        footing: The share of their weight that planted feet have; zero also drops the floor.
+        collision: Likewise of self-collision.
         smoothing: Times the usual.
         tolerance: Radians of step at which a frame is settled.
     """
 
-    firmness: float
+    footing: float
+    collision: float
     smoothing: float
     iterations: int
     tolerance: float
@@ -59,7 +60,7 @@ class BodyProblem:
             ready_pose(build, self.limits),
             np.where(in_waist[ROOT_FREEDOMS:], weights.WAIST_POSTURE, weights.POSTURE),
         )
-        self.obstacles = self._obstacles()
+        self.floor = self._floor()
 
     def first_guess(self, figure: Figure) -> Trajectory:
         """The ready pose, carried along where the person's hips go."""
@@ -78,7 +79,7 @@ class BodyProblem:
         smooth = self.inertia * self.settings.smoothness * stage.smoothing
         terms = [
             *([instead] if instead else self._likeness(figure, stance)),
-            *self._contact(stance, figure.fps, stage.firmness),
+            *self._contact(stance, figure.fps, stage),
             Smoothness(
                 smooth * weights.SPEED * figure.fps**2,
                 smooth * weights.ACCELERATION * figure.fps**4,
@@ -87,38 +88,32 @@ class BodyProblem:
         ]
         return Problem(self.unknowns, terms, self.limits, self.scales, figure.fps)
 
-    def stream(self, figure: Figure) -> tuple[Problem, Floats]:
+    def stream(self, figure: Figure, stage: Stage) -> tuple[Problem, Floats]:
         """The frame-by-frame problem, and the (N,) weights of a change from the previous frame."""
         stance = plan_stance(figure, self.pairing.contacts)
-        terms = [*self._likeness(figure, stance), *self._contact(stance, figure.fps, 1.0)]
+        terms = [*self._likeness(figure, stance), *self._contact(stance, figure.fps, stage)]
         inertia = self.inertia * self.settings.smoothness * weights.STREAM_SPEED * figure.fps**2
         return Problem(self.unknowns, terms, self.limits, self.scales, figure.fps), inertia
 
     def _likeness(self, figure: Figure, stance: Stance) -> list[Term]:
         return [*likeness_terms(self.pairing, figure, stance, self.settings.tracking), self.posture]
 
-    def _contact(self, stance: Stance, fps: float, firmness: float) -> list[Term]:
-        if not firmness:
-            return []
-        if not self.pairing.stands:
-            return self.obstacles
-        planting = firmness * self.settings.plant_feet
-        return [footing_term(self.pairing, stance, fps, planting), *self.obstacles]
-
-    def _obstacles(self) -> list[Term]:
-        build, terms = self.pairing.build, list[Term]()
-        if self.settings.avoid_collisions:
-            terms.append(
-                SelfCollision(self.pairing.capsules, Cushion.sized(*weights.COLLISION, build.size))
-            )
-        if self.pairing.stands:
-            solids = [solid for solid in solids_of(build.robot) if not solid.guessed]
-            cushion = Cushion.sized(*weights.FLOOR, build.size)
-            # A foot belongs on the floor, so its cushion starts only there.
-            feet = build.rest.kinematics.moved_by[
-                :, [ROOT_FREEDOMS + s.body - 1 for s in build.soles.values()]
-            ]
-            terms.append(
-                Floor(solids, cushion, np.where(feet.any(axis=1), -cushion.thickness, 0.0))
-            )
+    def _contact(self, stance: Stance, fps: float, stage: Stage) -> list[Term]:
+        pairing, terms = self.pairing, list[Term]()
+        if stage.collision and self.settings.avoid_collisions:
+            weight, thickness = weights.COLLISION
+            cushion = Cushion.sized(stage.collision * weight, thickness, pairing.build.size)
+            terms.append(SelfCollision(pairing.capsules, cushion))
+        if stage.footing and pairing.stands:
+            planting = stage.footing * self.settings.plant_feet
+            terms += [footing_term(pairing, stance, fps, planting), self.floor]
         return terms
+
+    def _floor(self) -> Floor:
+        build = self.pairing.build
+        cushion = Cushion.sized(*weights.FLOOR, build.size)
+        # A foot belongs on the floor, so its cushion starts only there.
+        ankles = [ROOT_FREEDOMS + sole.body - 1 for sole in build.soles.values()]
+        in_foot = build.rest.kinematics.moved_by[:, ankles].any(axis=1)
+        solids = [solid for solid in solids_of(build.robot) if not solid.guessed]
+        return Floor(solids, cushion, np.where(in_foot, -cushion.thickness, 0.0))

@@ -19,6 +19,7 @@ from .pairing import Pairing
 _EASE = 0.1  # seconds over which a foot is caught before a contact and let go after it
 # Radians of tilt: a planted foot within the first is flat, and past the second it rolls.
 _FLAT, _ROLLING = 0.1, 0.3
+_DOWN, _LIFTED = 0.014, 0.03  # likewise, in leg lengths of lift at its higher end
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,8 @@ class Stance:
 
 def plan_stance(figure: Figure, contacts: Sequence[Contact]) -> Stance:
     times = np.arange(figure.frame_count) / figure.fps
-    planted, levels = np.zeros((2, len(times), 2))
+    planted, levels, grounded = np.zeros((3, len(times), 2))
+    higher_end = [figure.sole_heights(side).max(axis=0) for side in SIDES]
     for contact in contacts:
         near = slice(*np.searchsorted(times, [contact.start - _EASE, contact.end + _EASE]))
         outside = np.maximum(contact.start - times[near], times[near] - contact.end)
@@ -52,11 +54,17 @@ def plan_stance(figure: Figure, contacts: Sequence[Contact]) -> Stance:
         levels[near, foot] = np.where(
             share > planted[near, foot], contact.level, levels[near, foot]
         )
+        lift = higher_end[foot][near] - higher_end[foot][near].min(initial=contact.level)
+        grounded[near, foot] = np.maximum(
+            grounded[near, foot], smoothstep(lift / figure.leg_length, _LIFTED, _DOWN)
+        )
         planted[near, foot] = np.maximum(planted[near, foot], share)
 
     frames = np.stack([figure.frames[f"{side}_foot"] for side in SIDES], axis=1)
     tilt = angle_between(frames[..., 2], UP)
-    flat = smoothstep(tilt, _ROLLING, _FLAT) * smoothstep(planted, 0, 1)
+    # Captured feet tip through the floor: one with neither end lifted is flat, whatever its angle.
+    grounded *= smoothstep(tilt, 0.7, 0.5)
+    flat = np.maximum(smoothstep(tilt, _ROLLING, _FLAT), grounded) * smoothstep(planted, 0, 1)
     levelling = unit(cross(frames[..., 2], UP)) * (flat * tilt)[..., None]
     sideways = blur(frames[..., 1], 0.04 * figure.fps)
     turning = cross(sideways, velocity(sideways, figure.fps))[..., 2]
@@ -91,7 +99,8 @@ def footing_term(pairing: Pairing, stance: Stance, fps: float, firmness: float) 
         pivots=np.array([left.corners[1::2], right.corners[::2]]),  # the inner edges
         levels=levels,
         # Before and after a contact the foot may be beside the step, and lower.
-        grounds=levels * (stance.planted == 1),
+        grounds=levels * (stance.planted == 1)
+        + weights.SWING_CLEARANCE * build.size * (1 - stance.planted),
         cushion=Cushion.sized(*weights.SOLE, build.size),
         press=weights.PRESS * eased(stance.planted) / build.size**2,
         grip=weights.GRIP * grip / build.size**2,

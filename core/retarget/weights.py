@@ -9,8 +9,8 @@ HIP_LINE = 1.5
 SHOULDER_LINE = 0.5
 TRUNK = 1.5
 PATH = 3.0
-HIP_HEIGHT = 2.0
-ANKLE_LIFT = 8.0
+HIP_HEIGHT = 6.0
+ANKLE_LIFT = 16.0
 ELBOW_HINGE = 0.04
 HAND = HEAD = 0.3
 FOOT = 0.3
@@ -25,6 +25,7 @@ GRIP = 100.0  # per square speed
 TWIST_GRIP = 0.5
 PIVOTING_TWIST_GRIP = 0.01  # for a leg that cannot twist, and so turns the body on its foot
 EASED_GRIP = 1e-4  # the share of these with which a contact begins and ends
+SWING_CLEARANCE = 0.008  # not a weight: how far over the floor a lifted foot stays
 
 # Cushions: a weight and a thickness
 SOLE = 3e3, 0.005
