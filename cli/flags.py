@@ -89,7 +89,9 @@ def add_solver_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def source_options(options: argparse.Namespace) -> SourceOptions:
-    return SourceOptions(**_values(options, SourceOptions) | {"bones": dict(options.bones)})
+    values = _values(options, SourceOptions)
+    values["bones"] = dict(options.bones)
+    return SourceOptions(**values)
 
 
 def solver_settings(options: argparse.Namespace) -> Settings:

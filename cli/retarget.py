@@ -91,7 +91,7 @@ def _formats(options: argparse.Namespace) -> list[OutputFormat]:
 
 
 def _check_outputs(options: argparse.Namespace) -> None:
-    """Before the work, so that a refusal costs no time and no output is written without the rest."""
+    """Before the work, so that a refusal costs no time and leaves no output without the rest."""
     inputs = [Path(name) for name in (options.source, options.robot) if Path(name).is_file()]
     for path in filter(None, (*options.outputs, options.save_binding)):
         check_writable(path)

@@ -20,7 +20,7 @@ def length(vectors: Floats) -> Floats:
 
 def unit(vectors: Floats) -> Floats:
     """Vectors scaled to length one; a zero vector stays zero."""
-    return vectors / np.maximum(length(vectors), 1e-12)[..., None]
+    return cast(Floats, vectors / np.maximum(length(vectors), 1e-12)[..., None])
 
 
 def cross(a: Floats, b: Floats) -> Floats:

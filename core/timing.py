@@ -39,7 +39,7 @@ def sample_smoothly(values: Floats, fps: float, times: Floats) -> Floats:
     share = (at - before)[:, None]
     rest = 1 - share
     curve = (rest**3 - rest) * bend[before] + (share**3 - share) * bend[before + 1]
-    return sample(values, fps, times) + curve.reshape(len(at), *values.shape[1:])
+    return cast(Floats, sample(values, fps, times) + curve.reshape(len(at), *values.shape[1:]))
 
 
 def blur(values: Floats, frames: float) -> Floats:
@@ -65,3 +65,9 @@ def runs(mask: Mask) -> list[slice]:
     """The stretches of consecutive true frames."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return [slice(int(start), int(stop)) for start, stop in edges.reshape(-1, 2)]
+
+
+def widen(mask: Mask, frames: int) -> Mask:
+    """True wherever `mask` is true within so many frames, at least one."""
+    wide: Mask = np.convolve(mask, np.ones(2 * frames + 1))[frames:-frames] > 0
+    return wide

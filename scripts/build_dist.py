@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 # Blender brings numpy but no scipy. By Blender's Python, the scipy that suits its oldest numpy.
 SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.16.3"}
+PURE = "threadpoolctl==3.6.0"
 WHEEL_TAGS = {
     "linux-x64": "manylinux2014_x86_64",
     "windows-x64": "win_amd64",
@@ -23,7 +24,7 @@ WHEEL_TAGS = {
 def copy_source(folder: Path) -> None:
     """Only what users get, so that nothing else in the checkout can stray into a build."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name in ("__init__.py", "py.typed", "LICENSE", "README.md"):
+    for name in ("__init__.py", "__main__.py", "py.typed", "LICENSE", "README.md"):
         shutil.copy(ROOT / name, folder)
     for package in {"presets", *(path.parent.name for path in ROOT.glob("*/__init__.py"))}:
         ignore = shutil.ignore_patterns(".*", "__pycache__")
@@ -64,7 +65,10 @@ def download_wheels(platform: str) -> list[Path]:
             target = ("--python-version", python, "--platform", WHEEL_TAGS[platform])
             _python("-m", "pip", "download", "--no-deps", *target, "--dest", folder, scipy)
         wheels += folder.glob("*.whl")
-    return wheels
+    folder = ROOT / "wheels" / PURE.replace("==", "-")
+    if not any(folder.glob("*.whl")):
+        _python("-m", "pip", "download", "--no-deps", "--dest", folder, PURE)
+    return [*wheels, *folder.glob("*.whl")]
 
 
 def _version() -> str:

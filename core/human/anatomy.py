@@ -47,7 +47,7 @@ _Pair = tuple[_Limb, _Limb]
 
 
 def find_anatomy(animation: Animation, given: Mapping[str, str]) -> HumanAnatomy:
-    """The body in a skeleton, with the bones that the user has `given` by role taking precedence."""
+    """The body in a skeleton. Bones that are `given` by role take precedence."""
     chosen = _look_up(animation, given)
     body = _Body(animation)
     try:
@@ -149,32 +149,33 @@ class _Body:
         return len(lineage(self.parents, fork(self.parents, pair[0].joints[0], pair[1].joints[0])))
 
     def _segments_to(self, end: int) -> list[tuple[int, float, bool]]:
-        """The rigid segments that end at a bone: start, length, and whether bones lie along it."""
+        """Straight, rigid runs to a bone: start, length, and whether it has a tail."""
         segments = []
-        along, longest = 0.0, 0.0
-        below = end
-        for start in lineage(self.parents, end)[1 : 1 + _MAX_BONES_IN_SEGMENT]:
-            along, longest = (
-                along + self.bone_lengths[below],
-                max(longest, self.bone_lengths[below]),
-            )
-            below = start
-            shortest, typical, most = np.percentile(length(self._span(start, end)), [5, 50, 95])
-            if typical > 0.98 * along > 0 and most - shortest < 0.2 * typical:
-                segments.append((start, float(typical), bool(longest < 0.95 * along)))
+        chain = lineage(self.parents, end)[: 1 + _MAX_BONES_IN_SEGMENT]
+        for count, start in enumerate(chain[1:], 1):
+            parts = length(self.animation.translations[:, chain[:count]])
+            span, along = length(self._span(start, end)), parts.sum(axis=1)
+            if along.min() <= 0 or np.ptp(span) > 0.3 * np.median(span):
+                continue
+            straightness = span / along
+            if straightness.min() > 0.99 and np.ptp(straightness) < 5e-4:
+                longest = (parts.max(axis=1) / along).mean()
+                segments.append((start, float(np.median(span)), bool(0.65 < longest < 0.95)))
         return segments
 
     def _limbs(self) -> list[_Limb]:
         segments = [self._segments_to(bone) for bone in range(len(self.names))]
         limbs = []
         for end, lowers in enumerate(segments):
-            for middle, lower, split_lower in lowers:
-                for start, upper, split_upper in segments[middle]:
+            for middle, lower, tailed_lower in lowers:
+                for start, upper, tailed_upper in segments[middle]:
                     misfit = 2 * max(0, abs(math.log(lower / (0.9 * upper))) - 0.25)
                     # A hand or foot is hardly longer than the segment that carries it.
                     misfit += min(0.9, 2 * max(0, self.reach[end] / lower - 1.1))
-                    # Twist bones lie along a segment, but so does a hand that never bends.
-                    misfit += 1.2 * (split_lower or split_upper)
+                    # Twist bones part a segment evenly; a short tail is a stiff hand or collar.
+                    misfit += 1.2 * (tailed_lower or tailed_upper)
+                    bend = cross(unit(self._span(start, middle)), unit(self._span(middle, end)))
+                    misfit += 1.5 * (length(bend).max() < 0.03)
                     # Of bones at one place, the limb starts at the last and ends at the first.
                     spread = len(lineage(self.parents, end)) - len(lineage(self.parents, start))
                     score = math.log(min(upper, lower)) - misfit - 0.06 * spread
@@ -205,11 +206,25 @@ class _Body:
         narrowest, widest = np.percentile(length(self._width(legs)), [5, 95])
         if widest - narrowest > 0.15 * leg or widest > 0.7 * leg:
             return False
+        base = fork(self.parents, legs[0].joints[0], legs[1].joints[0])
+        if (arms is None or self._fork_depth(arms) == self._fork_depth(legs)) and self._are_fingers(
+            base, legs
+        ):
+            return False
         if arms is None:
             named = legs_in([self.names[bone] for limb in legs for bone in limb.joints])
             return named > 0 or (named == 0 and widest < 0.45 * leg)
         trunk = sum(self._span(a.joints[0], b.joints[0]) for a, b in zip(legs, arms, strict=True))
         return bool(length(np.asarray(trunk)).mean() / 2 > 0.25 * leg)
+
+    def _are_fingers(self, base: int, pair: _Pair) -> bool:
+        """Whether a third chain, as long as the pair's, lies beside them."""
+        pointing = self._span(pair[0].joints[0], pair[0].joints[2]) + self._span(
+            pair[1].joints[0], pair[1].joints[2]
+        )
+        tips = [self._span(base, self._longest_chain(child)[-1]) for child in self.children[base]]
+        reaches = [(dot(tip, pointing) / dot(pointing, pointing)).mean() for tip in tips]
+        return bool(np.sum(np.array(reaches) > 0.45) > 2)
 
     def _left_first(self, legs: _Pair) -> _Pair:
         """Knees bend back and toes point forward, which tells left from right."""

@@ -80,7 +80,7 @@ def floor_drift(figure: Figure) -> Floats:
     ground = _sliding(np.max, _sliding(np.min, figure.lowest(), reach), reach)
     resting = _sliding(np.max, np.any([_still(figure, side) for side in SIDES], axis=0), reach)
     floating = (ground > FLOOR_TOLERANCE * figure.leg_length) & (resting == 0)
-    return blur(ground, 0.05 * figure.fps) * (floating.mean() > 0.3)
+    return blur(ground, 0.05 * figure.fps) if floating.mean() > 0.3 else np.zeros_like(ground)
 
 
 def _sliding(extreme: Callable[..., Floats], values: Floats | Mask, reach: int) -> Floats:
@@ -101,7 +101,7 @@ def _still(figure: Figure, side: str) -> Mask:
     hips = blur(figure.points["hips"], 0.1 * figure.fps) / figure.leg_length
     slack = _SLACK_PER_BODY_SPEED * length(velocity(hips, figure.fps))
     speed = foot_speeds(figure, side).min(axis=0) - slack
-    still = speed < _LIFTED
+    still: Mask = speed < _LIFTED
     for frames in runs(still):
         still[frames] = speed[frames].min() < _SETTLED
     for gap in runs(~still):

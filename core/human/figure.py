@@ -94,6 +94,9 @@ class Figure:
         """At another rate, over the whole clip or at the given `times` in seconds."""
         at = frame_times(self.duration, fps) if times is None else times
 
+        if fps == self.fps and np.array_equal(at, np.arange(self.frame_count) / fps):
+            return self
+
         def resample(values: Floats) -> Floats:
             return sample(blur(values, 0.25 * (self.fps / fps - 1)), self.fps, at)
 

@@ -39,7 +39,7 @@ def understand(animation: Animation, options: SourceOptions | None = None) -> Cl
     animation = animation.cut(slice(skip, None))
     sparse = _paths(animation.cut(slice(None, None, max(1, round(animation.fps / 10)))), anatomy)
     metres = options.unit or _unit(leg_length(sparse))
-    up = options.up or _up_axis(sparse)
+    up = options.up or _up_axis(sparse, animation.name)
     to_z_up = _to_z_up(up)
     animation = _converted(animation, metres, to_z_up)
 
@@ -98,7 +98,7 @@ def _axis_vector(axis: str) -> Floats:
     return -vector if axis.startswith("-") else vector
 
 
-def _up_axis(paths: Mapping[str, Floats]) -> Axis:
+def _up_axis(paths: Mapping[str, Floats], name: str) -> Axis:
     """The axis along which the body rises from its feet, and its lowest point stays level."""
     feet = np.mean([paths[f"{side}_ankle"] for side in SIDES], axis=0)
     top = paths.get("chest", (paths["left_hip"] + paths["right_hip"]) / 2)
@@ -107,11 +107,13 @@ def _up_axis(paths: Mapping[str, Floats]) -> Axis:
 
     def score(axis: str) -> float:
         lowest = (points @ _axis_vector(axis)).min(axis=0)
-        wander = np.subtract(*np.percentile(lowest, [75, 10]))
-        return float(rising @ _axis_vector(axis) - 0.8 * np.tanh(wander / 0.15))
+        wander = np.subtract(*np.percentile(lowest, [90, 10]))
+        return float(rising @ _axis_vector(axis) - 0.8 * np.tanh(wander / 0.3))
 
-    axes: tuple[Axis, ...] = get_args(Axis)
-    return max(axes, key=score)
+    axes: list[Axis] = sorted(get_args(Axis), key=score, reverse=True)
+    if score(axes[0]) - score(axes[1]) < 0.1:
+        warn(f"{name}: took {axes[0]} to be up, but it may be {axes[1]}. If so, say it (--up).")
+    return axes[0]
 
 
 def _to_z_up(up: Axis) -> Floats:

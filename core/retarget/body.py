@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -15,29 +16,30 @@ from ..settings import Settings
 from ..solver.clip import Progress, refine
 from ..solver.dynamics import Reference
 from ..solver.stream import follow
+from ..solver.threads import single_threaded
 from ..solver.unknowns import Trajectory
 from ..timing import blur, frame_times, sample, sample_smoothly
 from .binding import Binding
+from .branches import free_raised_arms
 from .pairing import Pairing, pair
 from .problem import BodyProblem, Stage
 
 # A few strongly smoothed frames choose one branch of the inverse kinematics for the whole clip.
-_COARSE_FPS = 7.5
-_COARSE = (
-    Stage(footing=0, collision=0, smoothing=100, iterations=6, tolerance=0.05),
-    Stage(footing=0.1, collision=0.05, smoothing=3, iterations=3, tolerance=0.03),
-)
+_BRANCH_FPS = 5.0
+_BRANCH = [Stage(footing=0, collision=0, smoothing=70, iterations=5, tolerance=0.1)]
+_CONTACT_FPS = 10.0
+_CONTACT = [Stage(footing=1, collision=0.1, smoothing=1, iterations=3, tolerance=0.1)]
 # Collisions firm up last. While they are soft, limbs find a way round each other; if they were
 # firm at once, a frame could be caught on one side of a limb and the next on the other.
 _FINE = (
-    Stage(footing=0.3, collision=0.1, smoothing=1, iterations=2, tolerance=0.03),
-    Stage(footing=1, collision=1, smoothing=1, iterations=16, tolerance=0.015),
+    Stage(footing=1, collision=0.3, smoothing=1, iterations=1, tolerance=0.1),
+    Stage(footing=1, collision=1, smoothing=1, iterations=14, tolerance=0.025),
 )
 # Slower misses footfalls; faster adds nothing that interpolation does not.
 _SLOWEST_SOLVE, _FASTEST_SOLVE = 20.0, 61.0
-_COARSE_SHARE = 0.3  # of the time
 
 
+@single_threaded()
 def retarget(
     clip: Clip,
     robot: Robot,
@@ -57,7 +59,7 @@ def retarget(
     times = frame_times(clip.duration, fps)
     figure = _covering(pairing.figure, rate, times[-1])
     solve = _solve_clip if settings.method == "clip" else _solve_frames
-    trajectory = solve(problem, figure, progress or (lambda _: None))
+    trajectory = solve(problem, figure, progress or _unwatched)
     if settings.polynomial_window:
         _smooth_polynomially(problem, figure, trajectory, settings.polynomial_window)
     if rate != fps:
@@ -74,22 +76,32 @@ def retarget(
     )
 
 
+def _unwatched(_: float) -> None:
+    pass
+
+
 def _covering(figure: Figure, fps: float, duration: float) -> Figure:
     return figure.resampled(fps, np.arange(math.ceil(duration * fps - 1e-6) + 1) / fps)
 
 
 def _solve_clip(problem: BodyProblem, figure: Figure, progress: Progress) -> Trajectory:
-    coarse = _covering(figure, _COARSE_FPS, figure.duration)
+    coarse = _covering(figure, _BRANCH_FPS, figure.duration)
     trajectory = problem.first_guess(coarse)
-    _run(problem, coarse, trajectory, _COARSE, _part(progress, 0, _COARSE_SHARE))
-    trajectory = _resampled(trajectory, _COARSE_FPS, np.arange(figure.frame_count) / figure.fps)
-    _run(problem, figure, trajectory, _FINE, _part(progress, _COARSE_SHARE, 1))
+    _run(problem, _BRANCH, coarse, trajectory, _part(progress, 0, 0.15))
+    free_raised_arms(problem, coarse, trajectory, partial(_run, problem, _BRANCH))
+    for finer, stages, share in (
+        (_covering(figure, _CONTACT_FPS, figure.duration), _CONTACT, (0.15, 0.35)),
+        (figure, _FINE, (0.35, 1)),
+    ):
+        trajectory = _resampled(trajectory, coarse.fps, np.arange(finer.frame_count) / finer.fps)
+        _run(problem, stages, finer, trajectory, _part(progress, *share))
+        coarse = finer
     return trajectory
 
 
 def _solve_frames(problem: BodyProblem, figure: Figure, progress: Progress) -> Trajectory:
     """From a converged first frame, so that the motion does not begin with a jerk."""
-    first = _solve_clip(problem, figure.resampled(figure.fps, np.zeros(1)), lambda _: None)
+    first = _solve_clip(problem, figure.resampled(figure.fps, np.zeros(1)), _unwatched)
     trajectory = problem.first_guess(figure)
     trajectory.root[0] = first.root[0]
     trajectory.values[:1] = problem.limits.enforce(first.values, figure.fps)
@@ -101,10 +113,10 @@ def _solve_frames(problem: BodyProblem, figure: Figure, progress: Progress) -> T
 
 def _run(
     problem: BodyProblem,
+    stages: Sequence[Stage],
     figure: Figure,
     trajectory: Trajectory,
-    stages: Sequence[Stage],
-    progress: Progress,
+    progress: Progress = _unwatched,
 ) -> None:
     for index, stage in enumerate(stages):
         terms = problem.whole_clip(figure, stage)

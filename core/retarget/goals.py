@@ -93,7 +93,7 @@ def _positions(pairing: Pairing, figure: Figure) -> list[_Vector]:
 
 
 def _axes(pairing: Pairing, figure: Figure, gain: float) -> list[Term]:
-    """Elbow hinges, which settle the twist of a straight arm; the trunk, where no points show it."""
+    """Elbow hinges, which settle a straight arm's twist; the trunk, where no points show it."""
     build, weight = pairing.build, pairing.binding.weight
     axes = [
         (

@@ -71,7 +71,8 @@ class Pairing:
     def hips_path(self, figure: Figure) -> Floats:
         """(T, 3) where the middle of the robot's hips belongs."""
         path = figure.points["hips"] * [self.travel_scale, self.travel_scale, self.scale]
-        return path + self.ankle_rise * UP
+        path[:, 2] += self.ankle_rise
+        return path
 
     @cached_property
     def ankle_rise(self) -> float:
@@ -89,7 +90,7 @@ def pair(clip: Clip, robot: Robot, binding: Binding | None) -> Pairing:
 
 
 def bones_for(animation: Animation, binding: Binding) -> dict[str, str]:
-    """A binding's bones; none if it was made for another skeleton, so that its links still serve."""
+    """A binding's bones; none if they are another skeleton's, so that its links still serve."""
     names = set(animation.skeleton.names)
     if 2 * sum(name in names for name in binding.bones.values()) < len(binding.bones):
         warn(f"{animation.name}: the binding's bones are another skeleton's, and are not used.")

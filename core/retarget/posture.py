@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..robot.build import Build
+from ..robot.build import Build, Point
 from ..robot.kinematics import ROOT_FREEDOMS
 from ..robot.limits import Limits, motor_limits
 from ..solver.clip import Problem, refine
 from ..solver.dynamics import WithinLimits
+from ..solver.equations import Term
 from ..solver.tracking import Posture, Vectors
 from ..solver.unknowns import Trajectory, Unknowns
 
@@ -15,7 +16,8 @@ _MARGIN_SHARE = 0.1  # of a range, at most, at each end
 _SPEED_SHARE = 0.98
 _READY_BEND = 0.6  # radians at knees and elbows: a straight limb does not know which way to fold
 # The left upper arm and forearm, as forward, left and up.
-_READY_ARM = np.array([[0.0, 0.35, -0.94], [0.6, 0.28, -0.75]])
+_LOWERED_ARM = np.array([[0.0, 0.35, -0.94], [0.6, 0.28, -0.75]])
+RAISED_ARM = np.array([[0.7, 0.3, 0.65], [0.15, 0.2, 0.97]])
 
 
 def working_limits(build: Build, margin: float) -> Limits:
@@ -36,8 +38,8 @@ def working_limits(build: Build, margin: float) -> Limits:
     return Limits(lower, upper, _SPEED_SHARE * limits.speed)
 
 
-def ready_pose(build: Build, limits: Limits) -> Floats:
-    """(J,) knees and elbows bent and arms lowered, whichever way the file holds them."""
+def ready_pose(build: Build, limits: Limits, arm_directions: Floats = _LOWERED_ARM) -> Floats:
+    """(J,) knees and elbows bent and arms aimed, whichever way the file holds them."""
     robot, kinematics = build.robot, build.rest.kinematics
     values = robot.reference.copy()
     for limb in (*build.legs.values(), *build.arms.values()):
@@ -46,9 +48,10 @@ def ready_pose(build: Build, limits: Limits) -> Floats:
     values = robot.coupled(np.clip(values, limits.lower, limits.upper))
     if not build.arms:
         return values
-    points, targets = [], []
+    points: list[Point] = []
+    targets = []
     for mirror, arm in zip((1, -1), build.arms.values(), strict=True):
-        for segment, direction in zip(arm.segments, _READY_ARM, strict=False):
+        for segment, direction in zip(arm.segments, arm_directions, strict=False):
             points += segment
             targets.append(build.axes @ (direction * [1, mirror, 1]))
     directions = Vectors(
@@ -60,7 +63,7 @@ def ready_pose(build: Build, limits: Limits) -> Floats:
         directions=len(targets),
     )
     in_trunk = kinematics.moved_by[build.chest, ROOT_FREEDOMS:]
-    terms = [
+    terms: list[Term] = [
         directions,
         Posture(values, np.where(in_trunk, 1e4, 0.01)),
         WithinLimits(limits, 1, 100),

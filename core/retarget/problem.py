@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..geometry import place, rotate, transform
 from ..human.figure import Figure
 from ..robot.kinematics import ROOT_FREEDOMS
-from ..robot.solids import solids_of
+from ..robot.solids import known_solids
 from ..settings import Settings
 from ..solver.clip import Problem
 from ..solver.dynamics import Smoothness, WithinLimits
@@ -21,6 +21,8 @@ from .goals import likeness_terms
 from .pairing import Pairing
 from .posture import ready_pose, working_limits
 from .stance import Stance, footing_term, plan_stance
+
+_SUNK = 0.003  # leg lengths under the floor
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,8 @@ class BodyProblem:
             ),
             WithinLimits(self.limits, figure.fps, weights.LIMIT),
         ]
-        return Problem(self.unknowns, terms, self.limits, self.scales, figure.fps)
+        faults = self._sunk if self.pairing.stands and stage.collision == 1 else None
+        return Problem(self.unknowns, terms, self.limits, self.scales, figure.fps, faults)
 
     def stream(self, figure: Figure, stage: Stage) -> tuple[Problem, Floats]:
         """The frame-by-frame problem, and the (N,) weights of a change from the previous frame."""
@@ -103,11 +106,17 @@ class BodyProblem:
         if stage.collision and self.settings.avoid_collisions:
             weight, thickness = weights.COLLISION
             cushion = Cushion.sized(stage.collision * weight, thickness, pairing.build.size)
-            terms.append(SelfCollision(pairing.capsules, cushion))
+            sidestep = weights.SIDESTEP * pairing.build.size / fps if stage.collision < 1 else None
+            terms.append(SelfCollision(pairing.capsules, cushion, sidestep))
         if stage.footing and pairing.stands:
             planting = stage.footing * self.settings.plant_feet
             terms += [footing_term(pairing, stance, fps, planting), self.floor]
         return terms
+
+    def _sunk(self, poses: Floats) -> Mask:
+        at, bodies, _, gaps = self.floor.under(poses)
+        deep = gaps + self.floor.levels[bodies] < -_SUNK * self.pairing.build.size
+        return np.isin(np.arange(len(poses)), at[deep])
 
     def _floor(self) -> Floor:
         build = self.pairing.build
@@ -115,5 +124,4 @@ class BodyProblem:
         # A foot belongs on the floor, so its cushion starts only there.
         ankles = [ROOT_FREEDOMS + sole.body - 1 for sole in build.soles.values()]
         in_foot = build.rest.kinematics.moved_by[:, ankles].any(axis=1)
-        solids = [solid for solid in solids_of(build.robot) if not solid.guessed]
-        return Floor(solids, cushion, np.where(in_foot, -cushion.thickness, 0.0))
+        return Floor(known_solids(build.robot), cushion, np.where(in_foot, -cushion.thickness, 0.0))

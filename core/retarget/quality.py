@@ -1,6 +1,7 @@
 """How well a robot's motion follows its clip, stands on its feet and keeps its limits."""
 
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..human.figure import Figure
 from ..robot.build import Point
 from ..robot.motion import RobotMotion
 from ..robot.overlap import overlapping
-from ..robot.solids import solids_of
+from ..robot.solids import simulated_solids
 from ..roles import ARM, LEG, SIDES
 from ..solver.obstacles import Cushion, Floor
 from .binding import Binding
@@ -92,8 +93,7 @@ def _play(motion: RobotMotion, pairing: Pairing) -> tuple[dict[str, Floats], Flo
             named = zip(roles, (limb.start, limb.middle, limb.end), strict=True)
             points |= {f"{side}_{role}": point for role, point in named if point}
     points |= {f"{side}_sole": Point(s.body, s.corners) for side, s in build.soles.items()}
-    solids = [solid for solid in solids_of(build.robot) if not solid.guessed]
-    floor = Floor(solids, Cushion(0, 0), np.zeros(len(kinematics.parents)))
+    floor = Floor(simulated_solids(build.robot), Cushion(0, 0), np.zeros(len(kinematics.parents)))
     roots = motion.root_poses()
     if motion.treadmill is not None:
         roots[:, :3, 3] += motion.treadmill
@@ -130,14 +130,14 @@ def _likeness(pairing: Pairing, figure: Figure, paths: dict[str, Floats]) -> dic
             # A limb's tip is only estimated: it is measured where there is nothing better.
             if len(joints) > 2 and joints[-1] not in pairing.binding.links:
                 joints.pop()
-            spans += zip(joints, joints[1:], strict=False)
+            spans += pairwise(joints)
     errors = np.degrees(
         [
             angle_between(paths[end] - paths[start], figure.direction(start, end))
             for start, end in spans
             if {start, end} <= paths.keys() & figure.points.keys()
         ]
-        or [0.0]
+        or [np.zeros(1)]
     )
     figures = {"limb_deg": errors.mean(), "limb_p99_deg": np.percentile(errors, 99)}
     if not pairing.stands:

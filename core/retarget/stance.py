@@ -1,7 +1,7 @@
 """The person's contacts as what each of the robot's feet should do, frame by frame."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ..timing import blur, velocity
 from . import weights
 from .pairing import Pairing
 
-_EASE = 0.1  # seconds over which a foot is caught before a contact and let go after it
+_EASE = 0.06  # seconds over which a foot is caught before a contact and let go after it
 # Radians of tilt: a planted foot within the first is flat, and past the second it rolls.
 _FLAT, _ROLLING = 0.1, 0.3
 _DOWN, _LIFTED = 0.014, 0.03  # likewise, in leg lengths of lift at its higher end
@@ -43,9 +43,11 @@ class Stance:
     frames: Floats
 
 
-def plan_stance(figure: Figure, contacts: Sequence[Contact]) -> Stance:
+@lru_cache(maxsize=1)
+def plan_stance(figure: Figure, contacts: tuple[Contact, ...]) -> Stance:
     times = np.arange(figure.frame_count) / figure.fps
-    planted, levels, grounded = np.zeros((3, len(times), 2))
+    planted, levels = np.zeros((2, len(times), 2))
+    lifts = np.full_like(planted, np.inf)
     higher_end = [figure.sole_heights(side).max(axis=0) for side in SIDES]
     for contact in contacts:
         near = slice(*np.searchsorted(times, [contact.start - _EASE, contact.end + _EASE]))
@@ -55,15 +57,13 @@ def plan_stance(figure: Figure, contacts: Sequence[Contact]) -> Stance:
             share > planted[near, foot], contact.level, levels[near, foot]
         )
         lift = higher_end[foot][near] - higher_end[foot][near].min(initial=contact.level)
-        grounded[near, foot] = np.maximum(
-            grounded[near, foot], smoothstep(lift / figure.leg_length, _LIFTED, _DOWN)
-        )
+        lifts[near, foot] = np.minimum(lifts[near, foot], lift)
         planted[near, foot] = np.maximum(planted[near, foot], share)
 
     frames = np.stack([figure.frames[f"{side}_foot"] for side in SIDES], axis=1)
     tilt = angle_between(frames[..., 2], UP)
     # Captured feet tip through the floor: one with neither end lifted is flat, whatever its angle.
-    grounded *= smoothstep(tilt, 0.7, 0.5)
+    grounded = smoothstep(lifts / figure.leg_length, _LIFTED, _DOWN) * smoothstep(tilt, 0.7, 0.5)
     flat = np.maximum(smoothstep(tilt, _ROLLING, _FLAT), grounded) * smoothstep(planted, 0, 1)
     levelling = unit(cross(frames[..., 2], UP)) * (flat * tilt)[..., None]
     sideways = blur(frames[..., 1], 0.04 * figure.fps)
@@ -86,7 +86,7 @@ def footing_term(pairing: Pairing, stance: Stance, fps: float, firmness: float) 
     left, right = soles = [build.soles[side] for side in SIDES]
 
     def eased(planted: Floats) -> Floats:
-        return firmness * np.where(planted > 1e-3, weights.EASED_GRIP ** (1 - planted), 0)
+        return np.where(planted > 1e-3, firmness * weights.EASED_GRIP ** (1 - planted), 0)
 
     # A step between frames is planted only if both of its ends are.
     grip = eased(np.minimum(stance.planted, np.roll(stance.planted, -1, axis=0))) * fps**2

@@ -10,17 +10,17 @@ SHOULDER_LINE = 0.5
 TRUNK = 1.5
 PATH = 3.0
 HIP_HEIGHT = 6.0
-ANKLE_LIFT = 16.0
-ELBOW_HINGE = 0.04
+ANKLE_LIFT = 20.0
+ELBOW_HINGE = 0.08
 HAND = HEAD = 0.3
-FOOT = 0.3
-FLAT_FOOT = 6.0
+FOOT = 0.2
+FLAT_FOOT = 3.0
 # What a robot lacks the joints for could be had only by bending something else out of line.
 UNAIMABLE_FOREARM = 0.1
 UNTURNABLE_FOOT = 0.01
 
 # Feet in stance
-PRESS = 500.0
+PRESS = 300.0
 GRIP = 100.0  # per square speed
 TWIST_GRIP = 0.5
 PIVOTING_TWIST_GRIP = 0.01  # for a leg that cannot twist, and so turns the body on its foot
@@ -31,10 +31,11 @@ SWING_CLEARANCE = 0.008  # not a weight: how far over the floor a lifted foot st
 SOLE = 3e3, 0.005
 FLOOR = 3e3, 0.01
 COLLISION = 200.0, 0.02
+SIDESTEP = 0.2  # not a weight: the speed of passing from which links go round each other
 LIMIT = 2e3
 
 # At `Settings.smoothness` 1
-ACCELERATION = 3e-6
+ACCELERATION = 5e-6
 SPEED = 2e-5
 STREAM_SPEED = 5e-4
 ROOT_POSITION = 6.0  # times a joint's

@@ -12,7 +12,7 @@ from ..roles import ARM, LEG, ROBOT_ROLES, SIDES, legs_in, side_in
 from ..trees import children_of, lineage, subtree
 from .kinematics import kinematics_of
 from .model import Robot
-from .solids import solids_of
+from .solids import known_solids
 
 _ALONG = 0.82  # cosine within which two axes count as one line
 
@@ -46,12 +46,12 @@ class RestShape:
         points = [self.link_origins(body)]
         points += [
             place(self.poses[solid.body], solid.points)
-            for solid in solids_of(self.robot)
-            if solid.body in below and not solid.guessed
+            for solid in known_solids(self.robot)
+            if solid.body in below
         ]
         if len(points) == 1:
             link = self.robot.links[self.robot.joints[body - 1].link]
-            points.append([2 * place(self.poses[body], link.centre_of_mass) - anchor])
+            points.append(2 * place(self.poses[body], link.centre_of_mass[None]) - anchor)
         cloud = np.concatenate(points)
         distances = length(cloud - anchor)
         far: Floats = cloud[distances >= 0.85 * distances.max()].mean(axis=0)
@@ -88,7 +88,8 @@ def find_robot_anatomy(robot: Robot) -> dict[str, str]:
             "pair of legs or arms. Give a humanoid, a biped or a two-armed torso, or name its "
             "limbs in a binding file."
         )
-    pairs.sort(key=lambda pair: (-np.sign(_named_legs(rest, pair)), _height(rest, pair)))
+    if len(pairs) == 2 and _legginess(rest, *pairs) < _legginess(rest, *pairs[::-1]):
+        pairs.reverse()
     legs = pairs.pop(0) if len(pairs) == 2 or _stands_on(rest, pairs[0]) else None
     arms = pairs[0] if pairs else None
     left = _leftward(rest, legs, arms)
@@ -225,11 +226,13 @@ def _named_legs(rest: RestShape, pair: _Pair) -> int:
     return legs_in(_names(rest, pair[0]) + _names(rest, pair[1]))
 
 
-def _height(rest: RestShape, pair: _Pair) -> float:
-    """Of a pair's roots, along Z unless the limbs lie flat, when Y is taken to be up."""
-    start = rest.anchors[pair[0].start]
-    upright = np.ptp(rest.anchors[1:, 2]) > 0.25 * np.ptp(rest.anchors[1:, 1])
-    return float(start[2 if upright else 1])
+def _legginess(rest: RestShape, pair: _Pair, other: _Pair) -> tuple[int, float]:
+    """By its names; then by how it carries on the line of the trunk, as arms at rest do not."""
+    starts, others = (
+        np.mean([rest.anchors[limb.start] for limb in p], axis=0) for p in (pair, other)
+    )
+    pointing = unit((pair[0].tip + pair[1].tip) / 2 - starts)
+    return int(np.sign(_named_legs(rest, pair))), float(dot(pointing, unit(starts - others)))
 
 
 def _stands_on(rest: RestShape, pair: _Pair) -> bool:
@@ -237,8 +240,13 @@ def _stands_on(rest: RestShape, pair: _Pair) -> bool:
     if named := _named_legs(rest, pair):
         return named > 0
     limb, (a, b) = pair[0], (rest.anchors[limb.start] for limb in pair)
-    hangs = dot(unit(limb.tip - a), UP) < -0.7 and a[2] < rest.anchors[0, 2] + 0.1 * limb.size
-    return bool(hangs and length(a - b) < 0.7 * limb.size and limb.tip[2] < rest.anchors[0, 2])
+    # Legs hang close together from no higher than the root, along -Z or, from CAD, along -Y.
+    return any(
+        dot(unit(limb.tip - a), up) < -0.7
+        and dot(a - rest.anchors[0], up) < 0.1 * limb.size
+        and length(a - b) < widest * limb.size
+        for up, widest in ((UP, 0.7), (LEFT, 0.45))
+    )
 
 
 def _leftward(rest: RestShape, legs: _Pair | None, arms: _Pair | None) -> Floats:

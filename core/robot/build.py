@@ -130,7 +130,7 @@ class Build:
         part = "hip" if "left_hip" in bodies or "right_hip" in bodies else "shoulder"
         if not all(f"{side}_{part}" in bodies for side in SIDES):
             raise KinemimeError(
-                f"{self.robot.origin}: nothing to bind. A binding needs both hips or both shoulders."
+                f"{self.robot.origin}: nothing to bind. Name both hips or both shoulders."
             )
         left, right = (anchors[bodies[f"{side}_{part}"]] for side in SIDES)
         feet = [anchors[bodies[f"{side}_foot"]] for side in SIDES if f"{side}_foot" in bodies]
@@ -204,7 +204,7 @@ class Build:
         """The end of a limb that has no ankle or wrist."""
         anchors, tip = self.rest.anchors, self.rest.tip(last)
         upper = anchors[bend] - anchors[first]
-        if length(tip - anchors[bend]) > max(0.2 * length(upper), 1e-6):
+        if length(tip - anchors[bend]) > 0.2 * length(upper) + 1e-6:
             return tip
         # Nothing shows where it ends: take it to be straight.
         straight: Floats = anchors[bend] + (upper if upper.any() else -0.1 * self.axes[:, 2])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..geometry import length
-from ..trees import lineage
+from ..trees import lineage, subtree
 from .build import Build
 from .filling import fill
 from .solids import Solid, solids_of
@@ -17,8 +17,9 @@ _TRIAL_POSES = 128
 _CHUNK = 48  # frames whose pairwise distances fit the cache
 # In leg lengths:
 TOLERANCE = 0.028  # how far a solid may stand out of its capsules
-_OVERLAP = 0.012  # that swollen capsules may have
-_ROOM = 0.02  # left between neighbours at rest
+_OVERLAP = 0.004  # that swollen capsules may have
+_ONE_PLACE = 0.04  # between joints that make one universal joint
+_ROOM = 0.026  # left between neighbours at rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +140,11 @@ def fit_capsules(build: Build) -> Capsules:
 def _joints_between(build: Build) -> Indices:
     """(B, B) joints at one place count once; zero where the robot's file lets bodies overlap."""
     rest = build.rest
-    places = [tuple(anchor) for anchor in np.round(rest.anchors / (1e-3 * build.size))]
+    places = list(range(len(rest.parents)))
+    for body in subtree(rest.children, 0)[1:]:
+        parent = rest.parents[body]
+        if parent and length(rest.anchors[body] - rest.anchors[parent]) < _ONE_PLACE * build.size:
+            places[body] = places[parent]
     lineages = [set(lineage(rest.parents, body)) for body in range(len(places))]
     counts = np.array([[len({places[body] for body in a ^ b}) for b in lineages] for a in lineages])
     for links in build.robot.excluded_pairs:

@@ -12,7 +12,7 @@ from .solids import Solid
 _GRID = np.array(list(product(np.linspace(0.04, 0.96, 13), repeat=3)))
 _SPOKES = np.array([*product((-1.0, 1.0), repeat=3), *np.eye(3), *-np.eye(3)])
 _MOST_PER_SOLID = 10
-_SWELL = 85
+_SWELL = 85  # percentile of the nearby surface that a capsule swells to cover
 
 
 def fill(solids: list[Solid], tolerance: float) -> list[tuple[Floats, float]]:
@@ -100,4 +100,5 @@ def _distances(segments: Floats, points: Floats) -> Floats:
     along = span @ points.T - dot(span, start)[:, None]
     share = np.clip(along / (squared + 1e-18), 0, 1)
     to_start = dot(points, points) - 2 * start @ points.T + dot(start, start)[:, None]
-    return np.sqrt(np.maximum(to_start - share * (2 * along - share * squared), 0))
+    distances: Floats = np.sqrt(np.maximum(to_start - share * (2 * along - share * squared), 0))
+    return distances

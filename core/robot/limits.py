@@ -73,4 +73,5 @@ def _under(path: Floats, step: float) -> Floats:
     ramp = step * np.arange(len(path))
     forward = np.minimum.accumulate(path - ramp) + ramp
     backward = np.minimum.accumulate((path + ramp)[::-1])[::-1] - ramp
-    return np.minimum(forward, backward)
+    curve: Floats = np.minimum(forward, backward)
+    return curve

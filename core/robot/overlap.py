@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..geometry import dot, unit, unrotate
 from .build import Build
 from .capsules import TOLERANCE, Capsules
-from .solids import Solid, solids_of, sphere_directions
+from .solids import Solid, simulated_solids, sphere_directions
 
 _TRIED = sphere_directions(14)
 _STRIDES = (2.0, 0.7, 0.4, 0.25, 0.15, 0.1, 0.06, 0.03)
@@ -20,7 +20,7 @@ def overlapping(build: Build, capsules: Capsules, poses: Floats, depth: float) -
     Links that overlap at rest are built so, and do not count.
     """
     at, pair, a, b = capsules.near(poses, TOLERANCE * build.size)
-    bodies, solids = capsules.bodies[capsules.pairs[pair]], solids_of(build.robot)
+    bodies, solids = capsules.bodies[capsules.pairs[pair]], simulated_solids(build.robot)
     hit = np.zeros(len(poses))
     for both in np.unique(bodies, axis=0):
         rows = np.flatnonzero((bodies == both).all(axis=1))

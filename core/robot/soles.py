@@ -9,7 +9,7 @@ from ..errors import warn
 from ..geometry import place
 from ..trees import subtree
 from .anatomy import RestShape
-from .solids import solids_of
+from .solids import known_solids
 
 # Forward and left signs of the corners: the heel's two, then the toe's.
 _QUADRANTS = np.array([[-1, 1], [-1, -1], [1, 1], [1, -1]])
@@ -38,8 +38,8 @@ def find_sole(rest: RestShape, foot: int, axes: Floats, leg_length: float) -> So
     below, anchor = subtree(rest.children, foot), rest.anchors[foot]
     clouds = [
         (place(rest.poses[solid.body], solid.points) - anchor) @ axes - [0, 0, solid.radius]
-        for solid in solids_of(rest.robot)
-        if solid.body in below and not solid.guessed
+        for solid in known_solids(rest.robot)
+        if solid.body in below
     ]
     if clouds:
         corners = _corners(np.concatenate(clouds), _FLATNESS * leg_length)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
+from typing import Literal
 
 import numpy as np
 
@@ -22,14 +23,14 @@ class Solid:
     """Everything within `radius` of the convex hull of (N, 3) `points`, fixed in a body.
 
     Attributes:
-        guessed: It stands in for a missing mesh.
+        source: A link's "collision" shape, its "visible" one, or a "guess" for a missing mesh.
     """
 
     link: int
     body: int
     points: Floats
     radius: float = 0.0
-    guessed: bool = False
+    source: Literal["collision", "visible", "guess"] = "collision"
 
 
 def sphere_directions(count: int) -> Floats:
@@ -58,10 +59,22 @@ def solids_of(robot: Robot) -> tuple[Solid, ...]:
         shapes = [shape for shape in link.shapes if shape.collides] or link.shapes
         for shape in shapes:
             points, radius = _hull(shape)
-            solids.append(Solid(index, body, place(to_body @ shape.pose, points), radius))
+            points = place(to_body @ shape.pose, points)
+            solids.append(
+                Solid(index, body, points, radius, "collision" if shape.collides else "visible")
+            )
         if link.missing_meshes and link.mass > 0 and not shapes and body not in collides:
-            solids.append(Solid(index, body, place(to_body, _inertia_box(link)), guessed=True))
+            solids.append(Solid(index, body, place(to_body, _inertia_box(link)), source="guess"))
     return tuple(solids)
+
+
+def known_solids(robot: Robot) -> list[Solid]:
+    return [solid for solid in solids_of(robot) if solid.source != "guess"]
+
+
+def simulated_solids(robot: Robot) -> list[Solid]:
+    """Those that a simulator would collide: faults are measured on these."""
+    return [s for s in solids_of(robot) if s.source == "collision"] or known_solids(robot)
 
 
 def _hull(shape: Shape) -> tuple[Floats, float]:

@@ -7,15 +7,18 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..robot.limits import Limits
+from ..timing import widen
 from .equations import Equations, Term
 from .unknowns import State, Trajectory, Unknowns
 
 Progress = Callable[[float], None]
 
-_WINDOW = 512  # frames solved together: memory stays flat, and the arrays stay in cache
+_WINDOW = 384  # frames solved together: memory stays flat, and the arrays stay in cache
 _HELD = 1e12  # the weight that holds a frame where it is
 _LONGEST_STEP = 0.5  # radians; beyond this a linearisation means little
-_LEAST_DAMPING = 2e-3
+# Damping sets in after the first few iterations. It stills what soft terms keep stirring, while
+# the stiff ones, such as the floor, are still met.
+_FREE_ITERATIONS, _LEAST_DAMPING, _DAMPING_GROWTH, _MOST_DAMPING = 2, 2e-3, 3.0, 10.0
 _PAST_LIMIT = 1e-3  # radians that an iterate may keep, by which the limit knows that it is active
 
 
@@ -25,6 +28,7 @@ class Problem:
 
     Attributes:
         scales: (N,) how much of each unknown counts as one radian.
+        faults: Marks, in (T, B, 4, 4) body poses, the frames that must not settle yet.
     """
 
     unknowns: Unknowns
@@ -32,6 +36,7 @@ class Problem:
     limits: Limits
     scales: Floats
     fps: float
+    faults: Callable[[Floats], Mask] | None = None
 
     def linearise(self, state: State) -> Equations:
         equations = Equations(state)
@@ -50,10 +55,10 @@ def refine(
 ) -> None:
     """Improve a trajectory in place, until no step is over `tolerance` radians.
 
-    Long clips go in windows. Each starts from the frames that the last one settled, and reaches a
-    second past those that it keeps, so that its free end leaves no trace.
+    Long clips go in windows. Each starts from the frames that the last one settled, and reaches half
+    a second past those that it keeps, so that its free end leaves no trace.
     """
-    count, overlap = len(trajectory), max(2, round(problem.fps))
+    count, overlap = len(trajectory), max(2, round(problem.fps / 2))
     windows = -(-count // _WINDOW)
     for window in range(windows):
         start, stop = (count * edge // windows for edge in (window, window + 1))
@@ -72,15 +77,17 @@ def _refine_window(
     iterations: int,
     tolerance: float,
 ) -> None:
-    """Steps are sized frame by frame: one line search would let a hard passage slow all the rest."""
+    """Steps are sized frame by frame: with one line search a hard passage would slow the rest."""
     unknowns, limits = problem.unknowns, problem.limits
     span = np.arange(max(start - 2, 0), stop)
     unsettled = span >= start
     damping = np.full((len(span), unknowns.count), _LEAST_DAMPING)
     last = np.zeros_like(damping)
-    for _ in range(iterations):
-        moving = _widen(unsettled, max(1, round(0.15 * problem.fps))) & (span >= start)
-        used = _widen(moving, 2)
+    for iteration in range(iterations):
+        least = _LEAST_DAMPING * _DAMPING_GROWTH ** max(0, iteration - _FREE_ITERATIONS)
+        damping = np.maximum(damping, min(least, _MOST_DAMPING))
+        moving = widen(unsettled, max(1, round(0.1 * problem.fps))) & (span >= start)
+        used = widen(moving, 2)
         frames, held = span[used], ~moving[used, None]
         equations = problem.linearise(State(unknowns, trajectory, frames))
         equations.diagonal += (damping[used] + _HELD * held) / problem.scales**2
@@ -94,15 +101,15 @@ def _refine_window(
         swings = (step * last[used] < 0) & (
             np.abs(step) > np.maximum(tolerance / 2, 0.5 * np.abs(last[used]))
         )
-        damping[used] = np.where(
-            swings, 4 * damping[used] + 0.3, np.maximum(0.6 * damping[used], _LEAST_DAMPING)
-        )
+        damping[used] = np.where(swings, 4 * damping[used] + 0.3, 0.6 * damping[used])
         last[used] = step
-        unsettled[used] = np.abs(step).max(axis=1) > tolerance
+        moves = np.abs(step).max(axis=1) > tolerance
+        # Even a small step can meet the floor, which the next would then have to undo.
+        if problem.faults and len(calm := np.flatnonzero(~moves & ~held[:, 0])):
+            poses = unknowns.kinematics.body_poses(
+                trajectory.root[frames[calm]], trajectory.values[frames[calm]]
+            )
+            moves[calm] = problem.faults(poses)
+        unsettled[used] = moves
         if not unsettled.any():
             break
-
-
-def _widen(mask: Mask, frames: int) -> Mask:
-    wide: Mask = np.convolve(mask, np.ones(2 * frames + 1))[frames:-frames] > 0
-    return wide

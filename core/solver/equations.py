@@ -8,7 +8,7 @@ from scipy.linalg.lapack import dpbsv
 from ..arrays import Floats, Indices
 from .unknowns import State
 
-_GROUP = 6  # scattered rows of one frame that are multiplied at once
+_SPARE_ROWS = 16  # scattered rows that every frame has room for
 
 
 class Equations:
@@ -17,7 +17,7 @@ class Equations:
     Attributes:
         gradient: (T, N).
         diagonal: (T, N) adds to the diagonal of each frame's block.
-        next_diagonal, second_diagonal: (T, N) between an unknown and itself one, and two, frames on.
+        next_diagonal, second_diagonal: (T, N) from an unknown to itself one, and two, frames on.
     """
 
     def __init__(self, state: State) -> None:
@@ -29,7 +29,7 @@ class Equations:
         self.second_diagonal = np.zeros(shape)
         self._jacobians: list[Floats] = []
         self._residuals: list[Floats] = []
-        self._scattered: list[tuple[Indices, Floats, Floats]] = []
+        self._scattered: list[tuple[Indices, Floats]] = []
         self._steps: list[tuple[Floats, Floats]] = []
 
     def add(self, jacobian: Floats, residual: Floats) -> None:
@@ -53,29 +53,37 @@ class Equations:
         if len(at):
             jacobian = self.state.jacobian(wrenches[:, None], moved_by[:, None], at)
             folded = self.state.unknowns.fold(jacobian, self.state.values[at])
-            self._scattered.append((at, folded[:, 0], residual))
+            self._scattered.append((at, np.column_stack([folded[:, 0], residual])))
 
     def blocks(self) -> tuple[Floats, Floats]:
         """Each frame's (T, N, N) Hessian block, less `diagonal`, and the whole (T, N) gradient."""
         count, size = self.gradient.shape
+        at, slots, loose = self._sorted_scattered()
+        dense = sum(residual.shape[1] for residual in self._residuals)
+        spare = min(slots.max(initial=-1) + 1, _SPARE_ROWS)
         # With the residuals as a last column, one product gives both.
-        rows = np.empty((count, sum(r.shape[1] for r in self._residuals), size + 1))
+        rows = np.empty((count, dense + spare, size + 1))
         if self._residuals:
-            np.concatenate(self._jacobians, axis=1, out=rows[..., :size])
-            np.concatenate(self._residuals, axis=1, out=rows[..., size])
+            np.concatenate(self._jacobians, axis=1, out=rows[:, :dense, :size])
+            np.concatenate(self._residuals, axis=1, out=rows[:, :dense, size])
+        rows[:, dense:], fits = 0, slots < spare
+        rows[at[fits], dense + slots[fits]] = loose[fits]
         products = rows[..., :size].swapaxes(1, 2) @ rows
-        if self._scattered:
-            at, jacobian, residual = map(np.concatenate, zip(*self._scattered, strict=True))
-            order = np.argsort(at, kind="stable")
-            at, loose = at[order], np.column_stack([jacobian, residual])[order]
-            layers, slots = np.divmod(np.arange(len(at)) - np.searchsorted(at, at), _GROUP)
-            for layer in range(layers.max() + 1):
-                chosen = layers == layer
-                frames, group = np.unique(at[chosen], return_inverse=True)
-                rows = np.zeros((len(frames), _GROUP, size + 1))
-                rows[group, slots[chosen]] = loose[chosen]
-                products[frames] += rows[..., :size].swapaxes(1, 2) @ rows
+        if not fits.all():  # the few frames that are crowded with contacts
+            frames, group = np.unique(at[~fits], return_inverse=True)
+            rows = np.zeros((len(frames), slots.max() + 1 - spare, size + 1))
+            rows[group, slots[~fits] - spare] = loose[~fits]
+            products[frames] += rows[..., :size].swapaxes(1, 2) @ rows
         return products[..., :size], self.gradient + products[..., size]
+
+    def _sorted_scattered(self) -> tuple[Indices, Indices, Floats]:
+        """(K,) frames, (K,) places among that frame's rows, and the (K, N + 1) rows."""
+        none = np.zeros(0, int), np.zeros((0, self.gradient.shape[1] + 1))
+        at, rows = map(np.concatenate, zip(none, *self._scattered, strict=True))
+        order = np.argsort(at, kind="stable")
+        slots = np.empty_like(at)
+        slots[order] = np.arange(len(at)) - np.searchsorted(at[order], at[order])
+        return at, slots, rows
 
     def solve(self) -> Floats:
         """The (T, N) step that minimises the sum, by LAPACK's banded Cholesky."""
@@ -87,9 +95,12 @@ class Equations:
         flat = band.reshape(count, -1)
         aligned = flat[:, : 2 * size * size].reshape(count, size, 2 * size)
         np.multiply(hessian, np.triu(np.ones((size, size))), out=aligned[..., :size])
-        aligned[..., size:], flat[:, 2 * size * size :] = 0, 0
-        for before, after in self._steps:
-            aligned[:-1, :, size:] += before[:-1].swapaxes(1, 2) @ after[1:]
+        aligned[-1, :, size:], flat[:, 2 * size * size :] = 0, 0
+        none = np.zeros((count, 0, size))
+        before, after = (
+            np.concatenate(parts, axis=1) for parts in zip((none, none), *self._steps, strict=True)
+        )
+        np.matmul(before[:-1].swapaxes(1, 2), after[1:], out=aligned[:-1, :, size:])
         band[..., 0] += self.diagonal
         band[..., size] += self.next_diagonal
         band[..., 2 * size] = self.second_diagonal

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..geometry import UP, dot, length, place
+from ..geometry import UP, across, dot, length, place, smoothstep, unit, unrotate
 from ..robot.capsules import Capsules
 from ..robot.solids import Solid
 from .equations import Equations
@@ -42,7 +42,7 @@ class Floor:
     """No solid reaches below zero. `levels`, (B,), is where each body's cushion lies."""
 
     def __init__(self, solids: Sequence[Solid], cushion: Cushion, levels: Floats) -> None:
-        self.cushion = cushion
+        self.cushion, self.levels = cushion, levels
         self.bodies = np.array(sorted({solid.body for solid in solids}), int)
         self.points, self.radii = [], []
         for body in self.bodies:
@@ -87,18 +87,36 @@ class Floor:
 
 @dataclass(frozen=True, eq=False)
 class SelfCollision:
-    """Each pair of capsules keeps its distance."""
+    """Each pair of capsules keeps its distance.
+
+    Attributes:
+        sidestep: Where set, links that pass faster than this, in metres a frame, are pushed apart
+            across their way and not along it. Otherwise one frame can be caught in front of a
+            limb and the next behind it. That is no gradient, so it serves only to choose a route.
+    """
 
     capsules: Capsules
     cushion: Cushion
+    sidestep: float | None = None
 
     def add_to(self, equations: Equations, state: State) -> None:
         capsules = self.capsules
         at, pair, a, b = capsules.near(state.poses, self.cushion.thickness)
-        distances = np.maximum(length(a - b), 1e-9)
-        gains, residual = self.cushion.rows(distances - capsules.apart[pair])
-        normals = (a - b) * (gains / distances)[:, None]
-        wrenches = state.push(a[:, None], normals[:, None], at)[:, 0]
         first, second = capsules.bodies[capsules.pairs[pair]].T
+        gains, residual = self.cushion.rows(length(a - b) - capsules.apart[pair])
+        normals = unit(a - b)
+        if self.sidestep:
+            passing = _travel(state, at, first, a) - _travel(state, at, second, a)
+            share = 0.95 * smoothstep(length(passing), self.sidestep / 2, self.sidestep)
+            normals = unit(normals + share[:, None] * (across(normals, unit(passing)) - normals))
+        wrenches = state.push(a[:, None], (gains[:, None] * normals)[:, None], at)[:, 0]
         moved_by = state.unknowns.moved_by
         equations.add_scattered(at, wrenches, moved_by[first] - moved_by[second], residual)
+
+
+def _travel(state: State, at: Indices, bodies: Indices, points: Floats) -> Floats:
+    """(K, 3) how far world points, carried by bodies, move in a frame."""
+    before, after = at - np.append(False, state.linked)[at], at + np.append(state.linked, False)[at]
+    poses = state.poses[at, bodies]
+    local = unrotate(poses[:, :3, :3], points - poses[:, :3, 3])
+    return place(state.poses[after, bodies] - state.poses[before, bodies], local) / 2

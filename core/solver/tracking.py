@@ -32,28 +32,24 @@ class Vectors:
     def add_to(self, equations: Equations, state: State) -> None:
         count, spans = len(state.frames), slice(self.directions)
         points = state.points(self.bodies, self.local)
-        wrenches = state.push(
-            np.repeat(points, 3, axis=1), np.tile(np.eye(3), (len(self.bodies), 1))
-        )
-        moving = state.jacobian(
-            wrenches, np.repeat(state.unknowns.moved_by[self.bodies], 3, axis=0)
-        )
         vectors = self.mix @ points
-        gains = np.sqrt(self.weights[state.frames])
-        change = np.tile(np.eye(3), (count, len(self.mix), 1, 1))
+        # How each residual changes with its vector.
+        change = np.tile(np.eye(3, dtype=np.float32), (count, len(self.mix), 1, 1))
         sizes = np.maximum(length(vectors[:, spans]), 1e-9)[..., None]
         vectors[:, spans] /= sizes
         change[:, spans] -= vectors[:, spans, :, None] * vectors[:, spans, None, :]
-        change[:, spans] /= sizes[..., None]
-        mixed = (self.mix @ moving.reshape(count, len(self.bodies), -1)).reshape(*vectors.shape, -1)
-        jacobian = (gains[..., None] * change) @ mixed
+        gains = np.sqrt(self.weights[state.frames])
         residual = gains * (vectors - self.targets[state.frames])
+        gains[:, spans] /= sizes
+        change *= gains[..., None]
+        moving = state.point_jacobians(self.bodies, points).reshape(count, len(self.bodies), -1)
+        jacobian = change @ (self.mix.astype(np.float32) @ moving).reshape(*vectors.shape, -1)
         equations.add(jacobian.reshape(count, -1, jacobian.shape[-1]), residual.reshape(count, -1))
 
 
 @dataclass(frozen=True, eq=False)
 class Axes:
-    """V unit axes, (V, 3) `local` in (V,) `bodies`, follow (T, V, 3) targets with (T, V) weights."""
+    """Unit axes, (V, 3) `local` in (V,) `bodies`, follow (T, V, 3) targets with (T, V) weights."""
 
     bodies: Indices
     local: Floats

@@ -9,6 +9,14 @@ from ..arrays import Floats, Indices
 from ..geometry import cross, from_rotation_vectors, place
 from ..robot.kinematics import ROOT_FREEDOMS, Kinematics
 
+# A point's wrenches along X, Y and Z, flattened, are `point @ _MOMENTS + _FORCES`.
+_MOMENTS = (
+    np.pad(cross(np.eye(3)[:, None], np.eye(3)), [(0, 0), (0, 0), (0, 3)])
+    .reshape(3, 18)
+    .astype(np.float32)
+)
+_FORCES = np.eye(3, 6, 3, np.float32).ravel()
+
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
@@ -111,6 +119,14 @@ class State:
         """(T, M, F) of (T, M, 6) wrenches on bodies that (M, F) or (T, M, F) freedoms move."""
         jacobian: Floats = wrenches @ self._twists[at]
         jacobian *= moved_by
+        return jacobian
+
+    def point_jacobians(self, bodies: Indices, points: Floats) -> Floats:
+        """(T, 3P, F) of (T, P, 3) world points in (P,) bodies. Single precision, for soft terms."""
+        levers = (points - self.root[:, None, :3, 3]).astype(np.float32).reshape(-1, 3)
+        wrenches = (levers @ _MOMENTS + _FORCES).reshape(len(points), -1, 6)
+        jacobian: Floats = wrenches @ self._twists.astype(np.float32)
+        jacobian *= np.repeat(self.unknowns.moved_by[bodies], 3, axis=0).astype(np.float32)
         return jacobian
 
     def turning(self, axes: Floats, moved_by: Floats) -> Floats:
