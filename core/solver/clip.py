@@ -55,8 +55,8 @@ def refine(
 ) -> None:
     """Improve a trajectory in place, until no step is over `tolerance` radians.
 
-    Long clips go in windows. Each starts from the frames that the last one settled, and reaches half
-    a second past those that it keeps, so that its free end leaves no trace.
+    Long clips go in windows. Each starts from the frames that the last one settled, and reaches
+    half a second past those that it keeps, so that its free end leaves no trace.
     """
     count, overlap = len(trajectory), max(2, round(problem.fps / 2))
     windows = -(-count // _WINDOW)
