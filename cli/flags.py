@@ -85,6 +85,13 @@ def add_solver_flags(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="smooth the result with second-order polynomials over this long",
     )
+    add(
+        "--fit-to-motors",
+        action="store_true",
+        help="slow the passages that the joints are too slow for",
+    )
+    add("--lead-in", type=float, metavar="SECONDS", help="begin from a standing pose")
+    add("--lead-out", type=float, metavar="SECONDS", help="end in a standing pose")
     parser.set_defaults(**vars(Settings()))
 
 

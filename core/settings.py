@@ -67,6 +67,8 @@ class Settings:
         method: Solve the whole "clip" at once, or "frame" by frame as for a stream.
         polynomial_window: Seconds of second-order polynomial (Savitzky-Golay) smoothing applied
             to the joints afterwards; zero for none.
+        fit_to_motors: Slow down the passages that the joints are too slow for.
+        lead_in, lead_out: Seconds added for moving from, and to, a standing pose.
         fps: Frame rate of the result; `None` keeps the source's.
     """
 
@@ -78,6 +80,9 @@ class Settings:
     in_place: bool = False
     method: Method = "clip"
     polynomial_window: float = 0.0
+    fit_to_motors: bool = False
+    lead_in: float = 0.0
+    lead_out: float = 0.0
     fps: float | None = None
 
     def __post_init__(self) -> None:
@@ -85,6 +90,8 @@ class Settings:
         _check_number("smoothness", self.smoothness, 0, 100)
         _check_number("limit_margin", self.limit_margin, 0, 1)
         _check_number("polynomial_window", self.polynomial_window, 0, 10)
+        _check_number("lead_in", self.lead_in, 0, 60)
+        _check_number("lead_out", self.lead_out, 0, 60)
         check_fps(self.fps)
         _check_choice("method", self.method, get_args(Method))
 

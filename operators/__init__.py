@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import export, imports, properties, solve
+from . import export, imports, properties, robots, solve
 
-CLASSES = (*properties.CLASSES, *imports.CLASSES, *solve.CLASSES, *export.CLASSES)
+CLASSES = (*properties.CLASSES, *imports.CLASSES, *robots.CLASSES, *solve.CLASSES, *export.CLASSES)
 
 
 def register() -> None:

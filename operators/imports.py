@@ -1,14 +1,13 @@
-"""Bringing a motion and a robot into the scene."""
+"""Bringing a motion into the scene."""
 
 from typing import Any
 
 import bpy
 from bpy.props import StringProperty
 
-from ..core import read_motion, read_robot
+from ..core import read_motion
 from ..scene import stage
 from ..scene.person import add_person
-from ..scene.robot_rig import add_robot
 from ..scene.timeline import show_frames
 from .base import FileStep
 from .properties import SourceProperties, workbench
@@ -39,19 +38,4 @@ class ImportMotion(SourceProperties, FileStep):
             layout.prop(self, "floor")
 
 
-class ImportRobot(FileStep):
-    bl_idname = "kinemime.import_robot"
-    bl_label = "Import Robot"
-    bl_description = "Import a robot from a URDF or MJCF file"
-
-    filter_glob: StringProperty(default="*.urdf;*.xml;*.mjcf", options={"HIDDEN"})
-
-    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        robot = read_robot(self.path())
-        bench = workbench(context)
-        stage.hide_replaced(bench.robot)
-        bench.robot = add_robot(scene, robot)
-        return f"Imported {bench.robot.name}: {len(robot.joints)} joints"
-
-
-CLASSES = (ImportMotion, ImportRobot)
+CLASSES = (ImportMotion,)

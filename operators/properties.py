@@ -149,6 +149,27 @@ class SolveProperties(bpy.types.PropertyGroup):
         soft_max=1,
         max=10,
     )
+    fit_to_motors: BoolProperty(
+        name="Fit to Motors",
+        description="Slow down just the passages that the joints are too slow for",
+        default=_SETTINGS.fit_to_motors,
+    )
+    lead_in: FloatProperty(
+        name="Lead In",
+        description="Seconds added for moving from a standing pose; zero for none",
+        default=_SETTINGS.lead_in,
+        min=0,
+        soft_max=3,
+        max=60,
+    )
+    lead_out: FloatProperty(
+        name="Lead Out",
+        description="Seconds added for moving to a standing pose; zero for none",
+        default=_SETTINGS.lead_out,
+        min=0,
+        soft_max=3,
+        max=60,
+    )
     fps: FloatProperty(
         name="Frame Rate",
         description="Frames per second of the result; zero keeps the source's",

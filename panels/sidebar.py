@@ -6,27 +6,16 @@ from typing import Any
 import bpy
 
 from ..core.errors import KinemimeError
-from ..operators.properties import workbench
 from ..scene import records
 from ..scene.curves import action_of
-from .menus import PresetsMenu, SamplesMenu
+from . import robot
+from .menus import SamplesMenu
+from .section import Section
 
 _CHARACTER_WIDTH, _MARGINS = 6.0, 50  # pixels at a UI scale of one
 
 
-class _Section(bpy.types.Panel):
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Kinemime"
-
-    def draw(self, context: bpy.types.Context) -> None:
-        self.fill(self.layout, context, workbench(context))
-
-    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
-        raise NotImplementedError
-
-
-class SourcePanel(_Section):
+class SourcePanel(Section):
     bl_idname = "KINEMIME_PT_source"
     bl_label = "Source"
 
@@ -37,18 +26,7 @@ class SourcePanel(_Section):
         layout.prop(bench, "source", text="", icon="ARMATURE_DATA")
 
 
-class RobotPanel(_Section):
-    bl_idname = "KINEMIME_PT_robot"
-    bl_label = "Robot"
-
-    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
-        row = layout.row(align=True)
-        row.operator("kinemime.import_robot", icon="IMPORT")
-        row.menu(PresetsMenu.bl_idname, text="", icon="PRESET")
-        layout.prop(bench, "robot", text="", icon="ARMATURE_DATA")
-
-
-class SolvePanel(_Section):
+class SolvePanel(Section):
     bl_idname = "KINEMIME_PT_solve"
     bl_label = "Solve"
 
@@ -60,7 +38,7 @@ class SolvePanel(_Section):
         row.operator("kinemime.retarget", icon="PLAY")
 
 
-class SettingsPanel(_Section):
+class SettingsPanel(Section):
     bl_idname = "KINEMIME_PT_settings"
     bl_label = "Settings"
     bl_parent_id = SolvePanel.bl_idname
@@ -78,7 +56,7 @@ class SettingsPanel(_Section):
         layout.prop(bench.solve, "method", text="")
 
 
-class ReviewPanel(_Section):
+class ReviewPanel(Section):
     bl_idname = "KINEMIME_PT_review"
     bl_label = "Review"
 
@@ -98,7 +76,7 @@ class ReviewPanel(_Section):
                 column.label(text=part)
 
 
-class ExportPanel(_Section):
+class ExportPanel(Section):
     bl_idname = "KINEMIME_PT_export"
     bl_label = "Export"
 
@@ -106,4 +84,4 @@ class ExportPanel(_Section):
         layout.operator("kinemime.export", icon="EXPORT")
 
 
-CLASSES = (SourcePanel, RobotPanel, SolvePanel, SettingsPanel, ReviewPanel, ExportPanel)
+CLASSES = (SourcePanel, *robot.CLASSES, SolvePanel, SettingsPanel, ReviewPanel, ExportPanel)

@@ -10,7 +10,7 @@ from ..roles import PARTS
 from .files import PathLike, read_text, write_text
 
 FORMAT, VERSION = "kinemime-binding", 1
-_KEYS = ("format", "version", "bones", "links", "weights", "scale", "fixed_base")
+_KEYS = ("format", "version", "bones", "links", "weights", "scale", "fixed_base", "start_pose")
 
 
 def read_binding(path: PathLike) -> Binding:
@@ -30,6 +30,7 @@ def binding_to_text(binding: Binding) -> str:
         "weights": {part: binding.weight(part) for part in PARTS},
         "scale": binding.scale,
         "fixed_base": binding.fixed_base,
+        "start_pose": dict(binding.start_pose),
     }
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
@@ -71,6 +72,7 @@ def _binding(content: Any) -> Binding:
         weights={part: float(weight) for part, weight in weights.items() if weight != 1},
         scale=scale,
         fixed_base=fixed_base,
+        start_pose=_section(content, "start_pose", (int, float), "radians or metres"),
     )
 
 

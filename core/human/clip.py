@@ -1,13 +1,17 @@
 """A person's motion, understood."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..arrays import Floats
+from ..contact import Contact, contacts_between
+from ..errors import KinemimeError
 from ..settings import Axis
 from .anatomy import HumanAnatomy
 from .animation import Animation
-from .contacts import Contact, find_contacts
+from .contacts import find_contacts
 from .figure import Figure, measure_figure
 
 
@@ -29,12 +33,14 @@ class Clip:
 
     Attributes:
         added_travel: (T, 3) what the feet added to an in-place clip; otherwise zero.
+        given_contacts: Used in place of those that would be found.
     """
 
     animation: Animation
     anatomy: HumanAnatomy
     reading: Reading
     added_travel: Floats
+    given_contacts: tuple[Contact, ...] | None = None
 
     @property
     def fps(self) -> float:
@@ -61,7 +67,28 @@ class Clip:
 
     @cached_property
     def contacts(self) -> tuple[Contact, ...]:
-        return find_contacts(self.figure)
+        return find_contacts(self.figure) if self.given_contacts is None else self.given_contacts
+
+    def with_contacts(self, contacts: Iterable[Contact]) -> "Clip":
+        """The same motion with corrected contacts."""
+        return replace(self, given_contacts=tuple(sorted(contacts, key=lambda c: c.start)))
+
+    def between(self, start: float, end: float) -> "Clip":
+        """The part from `start` to `end` in seconds, at the place where it happens."""
+        first = max(0, math.ceil(start * self.fps - 1e-3))
+        last = min(self.frame_count - 1, math.floor(min(end, self.duration) * self.fps + 1e-3))
+        if first > last:
+            raise KinemimeError(
+                f"{self.animation.name}: no frame lies from {start:g} to {end:g} s. Choose a range "
+                f"within its {self.duration:.2f} s."
+            )
+        frames = slice(first, last + 1)
+        return replace(
+            self,
+            animation=self.animation.cut(frames),
+            added_travel=self.added_travel[frames],
+            given_contacts=contacts_between(self.contacts, first / self.fps, last / self.fps),
+        )
 
     def with_anatomy(self, anatomy: HumanAnatomy) -> "Clip":
         return self if anatomy == self.anatomy else replace(self, anatomy=anatomy)

@@ -1,11 +1,11 @@
 """When each foot rests on something, and at what height."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Mask
+from ..contact import Contact
 from ..geometry import length
 from ..roles import SIDES
 from ..timing import blur, runs, velocity
@@ -19,16 +19,6 @@ FLOOR_TOLERANCE = 0.09
 # In seconds:
 _SHORTEST, _SHORTEST_RAISED, _SHORTEST_GAP = 0.06, 0.15, 0.05
 _LONGEST_FLIGHT = 1.0
-
-
-@dataclass(frozen=True)
-class Contact:
-    """A foot at rest from `start` to `end` in seconds, on a surface `level` over the floor."""
-
-    side: str
-    start: float
-    end: float
-    level: float = 0.0
 
 
 def find_contacts(figure: Figure) -> tuple[Contact, ...]:

@@ -21,6 +21,8 @@ class Binding:
         weights: By part, how much it counts against the default of one; zero lets it go.
         scale: The robot's travel per metre of the person's; `None` goes by leg length.
         fixed_base: The root stays where the robot's file puts it.
+        start_pose: Joint values, by name, at which the robot stands: soles flat, wrists and neck
+            neutral. Joints that are left out are at their reference.
     """
 
     links: Mapping[str, str]
@@ -28,6 +30,7 @@ class Binding:
     weights: Mapping[str, float] = field(default_factory=dict)
     scale: float | None = None
     fixed_base: bool = False
+    start_pose: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for section, keys, valid in (
@@ -43,6 +46,9 @@ class Binding:
         for part, weight in self.weights.items():
             if not 0 <= weight <= _HEAVIEST:
                 raise KinemimeError(f"the weight of {part} is {weight}; give 0 to {_HEAVIEST}.")
+        for joint, value in self.start_pose.items():
+            if not math.isfinite(value):
+                raise KinemimeError(f"the start pose of {joint} is {value}; give a number.")
         if self.scale is not None and not 0 < self.scale < math.inf:
             raise KinemimeError(f"the scale is {self.scale}; give a positive number, or none.")
 

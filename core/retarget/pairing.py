@@ -6,12 +6,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ..arrays import Floats
+from ..contact import Contact
 from ..errors import warn
 from ..geometry import UP, frame_from
 from ..human.anatomy import find_anatomy
 from ..human.animation import Animation
 from ..human.clip import Clip
-from ..human.contacts import Contact
 from ..human.figure import Figure
 from ..robot.anatomy import find_robot_anatomy
 from ..robot.build import Build

@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Floats
+from ..contact import Contact
 from ..geometry import UP, angle_between, cross, from_rotation_vectors, smoothstep, unit
-from ..human.contacts import Contact, foot_speeds
+from ..human.contacts import foot_speeds
 from ..human.figure import Figure
 from ..roles import SIDES
 from ..solver.footing import Footing

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..arrays import Floats
+from ..contact import Contact
 from ..geometry import continuous, to_matrices, transform, unit
 from ..timing import frame_times, sample, sample_smoothly
 from .kinematics import kinematics_of
@@ -19,6 +20,9 @@ class RobotMotion:
         root_rotations: (T, 4) quaternions x, y, z, w.
         joint_values: (T, J) radians or metres, in the order of `robot.joint_names`.
         treadmill: (T, 3) the travel that a motion solved in place leaves out.
+        contacts: When the robot's feet are meant to be planted.
+        source_times: (T,) the second of the clip that each frame follows, where that is not its
+            own; NaN while leading in or out.
     """
 
     robot: Robot
@@ -27,6 +31,8 @@ class RobotMotion:
     joint_values: Floats
     fps: float
     treadmill: Floats | None = None
+    contacts: tuple[Contact, ...] = ()
+    source_times: Floats | None = None
 
     @property
     def frame_count(self) -> int:
@@ -50,6 +56,10 @@ class RobotMotion:
         if fps == self.fps:
             return self
         times = frame_times(self.duration, fps)
+
+        def follow(signal: Floats | None) -> Floats | None:
+            return None if signal is None else sample(signal, self.fps, times)
+
         values = sample_smoothly(self.joint_values, self.fps, times)
         return replace(
             self,
@@ -57,5 +67,6 @@ class RobotMotion:
             root_rotations=unit(sample_smoothly(continuous(self.root_rotations), self.fps, times)),
             joint_values=self.robot.coupled(motor_limits(self.robot).enforce(values, fps)),
             fps=fps,
-            treadmill=None if self.treadmill is None else sample(self.treadmill, self.fps, times),
+            treadmill=follow(self.treadmill),
+            source_times=follow(self.source_times),
         )
