@@ -71,6 +71,29 @@ def motion_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> RobotMotion:
     )
 
 
+def keyed_values(scene: bpy.types.Scene, obj: bpy.types.Object) -> Floats:
+    """(T, J) joint values as keyed, before any limit clamps them, at the frames of `motion_of`."""
+    robot = load_robot(obj)
+    channels = Channels(obj, frames_of(scene, obj)[0])
+    pairs = zip(robot.joints, body_bones(obj, robot)[1:], strict=True)
+    moved = [channels.sample(bone, _CHANNELS[joint.kind])[:, 0] for joint, bone in pairs]
+    return robot.coupled(np.transpose(moved) + robot.reference)
+
+
+def pose_of(obj: bpy.types.Object) -> tuple[Floats, Floats]:
+    """The (4, 4) root pose and (J,) joint values that it has now, keyed or not."""
+    robot = load_robot(obj)
+    root, *bones = body_bones(obj, robot)
+    moved = [getattr(b, _CHANNELS[j.kind])[0] for j, b in zip(robot.joints, bones, strict=True)]
+    pose = rest_of(root) @ np.array(root.matrix_basis) @ _root_to_bone(robot)
+    return pose, robot.coupled(np.array(moved) + robot.reference)
+
+
+def motion_space(obj: bpy.types.Object) -> Floats:
+    """(4, 4) from the space of the robot's motion to the world."""
+    return np.array(obj.matrix_world)
+
+
 def _root_to_bone(robot: Robot) -> Floats:
     return transform(robot.links[0].pose[:3, :3], np.zeros(3))
 
