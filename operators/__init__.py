@@ -2,9 +2,16 @@
 
 import bpy
 
-from . import export, imports, properties, robots, solve
+from . import export, imports, preview, properties, robots, solve
 
-CLASSES = (*properties.CLASSES, *imports.CLASSES, *robots.CLASSES, *solve.CLASSES, *export.CLASSES)
+CLASSES = (
+    *properties.CLASSES,
+    *imports.CLASSES,
+    *robots.CLASSES,
+    *solve.CLASSES,
+    *export.CLASSES,
+    *preview.CLASSES,
+)
 
 
 def register() -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from blender_process import needs_bpy, run_python
 from kinemime.core.errors import KinemimeError
-from kinemime.core.formats import fbx
+from kinemime.core.formats import blender
 from kinemime.core.formats.fbx import read_fbx
 from shared_data import DATA, ROOT, needs_shared
 
@@ -67,7 +67,7 @@ def test_broken_blender_on_path_is_named(header, tmp_path, monkeypatch):
     program.write_text("#!/bin/sh\necho libGL is missing >&2\nexit 127\n")
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(fbx, "_has_bpy", lambda: False)
+    monkeypatch.setattr(blender, "_has_bpy", lambda: False)
     with pytest.raises(KinemimeError, match=r"libGL is missing.*blender runs"):
         read_fbx(header)
 

@@ -1,10 +1,5 @@
 """FBX motion, read by Blender's importers in a process of their own."""
 
-import importlib.machinery
-import importlib.util
-import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -13,14 +8,9 @@ import numpy as np
 from ..errors import KinemimeError, warn
 from ..geometry import continuous, to_quaternions
 from ..human.animation import Animation, Skeleton
+from .blender import BlenderProcess, find_blender
 from .files import read_bytes
 
-_PACKAGE = Path(__file__).parents[2]
-# With `scene` as a top-level package the converter starts without the core, and so without scipy.
-_CONVERT = (
-    "import runpy, sys; sys.path.insert(0, sys.argv[-3]); "
-    "runpy.run_module('scene.fbx_converter', run_name='__main__')"
-)
 _TIMEOUT = 1800
 
 
@@ -55,44 +45,12 @@ def read_fbx(path: Path) -> Animation:
 
 
 def _convert(path: Path, target: Path) -> None:
-    command = [*_blender_command(path), "--", str(_PACKAGE), str(path.resolve()), str(target)]
-    try:
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=_TIMEOUT,
+    blender = find_blender(path, "reading FBX, unlike BVH,")
+    arguments = ("scene.fbx_converter", path.resolve(), target)
+    with BlenderProcess(blender, target.parent, *arguments) as process:
+        cause = process.failure() if process.wait(_TIMEOUT) else f"no answer in {_TIMEOUT} s"
+    if cause or not target.exists():
+        raise KinemimeError(
+            f"{path}: Blender failed to read it ({cause or 'no result'}). Check that {blender[0]} "
+            "runs Blender 4.2 or later, or convert the file to BVH."
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        cause = error.strerror if isinstance(error, OSError) else f"no answer in {_TIMEOUT} s"
-    else:
-        if done.returncode == 0 and target.exists():
-            return
-        cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1]
-    raise KinemimeError(
-        f"{path}: Blender failed to read it ({cause}). Check that {command[0]} runs Blender 4.2 "
-        "or later, or convert the file to BVH."
-    )
-
-
-def _blender_command(path: Path) -> list[str]:
-    """The Blender that this code runs in, else this Python's bpy, else the Blender on PATH."""
-    host = getattr(sys.modules.get("bpy"), "app", None)
-    program = getattr(host, "binary_path", None)
-    if not program and (host or _has_bpy()):
-        return [sys.executable, "-P", "-c", _CONVERT]
-    if program := program or shutil.which("blender"):
-        options = ["--background", "--factory-startup", "--python-exit-code", "1"]
-        return [program, *options, "--python-expr", _CONVERT]
-    raise KinemimeError(
-        f"{path}: reading FBX needs Blender. Install Kinemime with its [blender] extra, or install "
-        "Blender and put `blender` on PATH. BVH needs neither."
-    )
-
-
-def _has_bpy() -> bool:
-    """The real module is compiled; packages of stubs by the same name are not."""
-    spec = importlib.util.find_spec("bpy")
-    return spec is not None and isinstance(spec.loader, importlib.machinery.ExtensionFileLoader)

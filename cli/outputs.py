@@ -1,0 +1,124 @@
+"""What a command writes: the flags that ask for it, their checks, and the writing."""
+
+import argparse
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import core
+from ..core.formats.files import check_writable
+from ..core.formats.outputs import FORMATS, format_for
+from ..core.retarget.pairing import pair
+from ..core.settings import check_fps
+from ..scene.preview import job, staging
+from .terminal import ProgressBar
+
+
+class Result(NamedTuple):
+    """What an output may show."""
+
+    motion: core.RobotMotion
+    clip: core.Clip
+    binding: core.Binding
+    quality: core.Quality
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file that has passed its checks.
+
+    Attributes:
+        rate: From the source's frame rate, the one that this file needs solved; zero for any.
+    """
+
+    path: Path
+    write: Callable[[Result], None]
+    rate: Callable[[float], float] = lambda _: 0.0
+
+
+def add_output_flags(parser: argparse.ArgumentParser) -> None:
+    extensions = dict.fromkeys([*(row.extension for row in FORMATS.values()), *_VIEWS])
+    add = parser.add_argument_group("writing").add_argument
+    add(
+        "-o",
+        "--output",
+        dest="outputs",
+        type=Path,
+        action="append",
+        required=True,
+        metavar="FILE",
+        help=f"a file to write: {', '.join(extensions)}; may repeat",
+    )
+    add("--format", choices=FORMATS, help="for the outputs whose extension it fits")
+    add("--fps", type=float, help="default: the source's, or 30 for unitree and video")
+    add("--degrees", action="store_true", help="write angles in degrees")
+    add(
+        "--video-height",
+        type=int,
+        default=staging.HEIGHT,
+        metavar="PIXELS",
+        help="of an .mp4 of person and robot (default %(default)s)",
+    )
+
+
+def plan_outputs(options: argparse.Namespace, inputs: Iterable[str | Path]) -> list[Output]:
+    """Before the work, so that a refusal costs no time and leaves no output without the rest."""
+    check_fps(options.fps)
+    check_targets(options.outputs, inputs)
+    # A view is the likeliest to fail or be interrupted, and must not cost the motion files.
+    paths = sorted(options.outputs, key=lambda path: path.suffix.lower() in _VIEWS)
+    return [_VIEWS.get(path.suffix.lower(), _motion_file)(path, options) for path in paths]
+
+
+def check_targets(paths: Iterable[Path], inputs: Iterable[str | Path]) -> None:
+    sources = [Path(name) for name in inputs if Path(name).is_file()]
+    for path in paths:
+        check_writable(path)
+        if path.exists() and any(path.samefile(source) for source in sources):
+            raise core.KinemimeError(
+                f"{path}: this is an input, and would be lost. Choose another name."
+            )
+
+
+def solving_rate(outputs: Iterable[Output], source_fps: float) -> float:
+    return max(output.rate(source_fps) for output in outputs) or source_fps
+
+
+def _motion_file(path: Path, options: argparse.Namespace) -> Output:
+    named = FORMATS.get(options.format)
+    fitting = [
+        other for other in options.outputs if named and other.suffix.lower() == named.extension
+    ]
+    chosen = format_for(path, options.format if path in fitting or not fitting else None)
+    chosen.writer_for(path, degrees=options.degrees)
+
+    def rate(source_fps: float) -> float:
+        return float(options.fps or chosen.fps or source_fps)
+
+    def write(result: Result) -> None:
+        fps = rate(result.clip.fps)
+        core.write(result.motion, path, format=chosen.name, fps=fps, degrees=options.degrees)
+
+    return Output(path, write, rate)
+
+
+def _video(path: Path, options: argparse.Namespace) -> Output:
+    job.check_video(path)
+    lowest, highest = staging.HEIGHTS
+    if not lowest <= options.video_height <= highest:
+        raise core.KinemimeError(f"{path}: give a --video-height from {lowest} to {highest}.")
+    fps = options.fps or staging.FPS
+    return Output(path, partial(_render, path, fps, options.video_height))
+
+
+def _render(path: Path, fps: float, height: int, result: Result) -> None:
+    pairing = pair(result.clip, result.motion.robot, result.binding)
+    take = staging.stage(result.motion, pairing, fps, height)
+    with ProgressBar("Rendering") as progress, job.VideoJob(take, path, height) as video:
+        video.finish(progress)
+
+
+# By extension, the outputs that show a result rather than hold its motion.
+_VIEWS = {job.EXTENSION: _video}

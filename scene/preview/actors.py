@@ -1,0 +1,128 @@
+"""A robot and a person as solids on rigid bodies, light enough to draw without a GPU."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from ...core.arrays import Floats, Indices
+from ...core.geometry import FORWARD, LEFT, UP, cross, dot, frame_from, length, place, transform
+from ...core.human.figure import Figure
+from ...core.robot.model import Shape
+from ...core.robot.motion import RobotMotion
+from ...core.roles import SIDES
+from .take import Solid
+
+_PLAIN, _SKIN = (0.7, 0.7, 0.72), (0.87, 0.62, 0.4)
+# Radii in leg lengths.
+_RADII = {
+    **{"hip": 0.08, "knee": 0.056, "ankle": 0.04, "toe": 0.028},
+    **{"shoulder": 0.052, "elbow": 0.04, "wrist": 0.028},
+    **{"hips": 0.09, "shoulders": 0.06, "head": 0.035},
+}
+_HEAD_RADIUS, _STICK_RADIUS = 0.115, 0.03
+_LIMBS = ("hip knee", "knee ankle", "ankle toe", "shoulder elbow", "elbow wrist")
+_TURNS, _TILTS = np.meshgrid(np.arange(16) * np.pi / 8, np.arange(9) * np.pi / 8)
+_RINGS = np.stack([np.cos(_TURNS), np.sin(_TURNS)], axis=-1) * np.sin(_TILTS)[..., None]
+_SPHERE = np.dstack([_RINGS, np.cos(_TILTS)]).reshape(-1, 3)
+
+
+class Actor(NamedTuple):
+    """`poses` is (T, B, 4, 4) body to world."""
+
+    solids: list[Solid]
+    poses: Floats
+
+
+def robot_actor(motion: RobotMotion, size: float, detail: float) -> Actor:
+    """A robot whose legs are `size` long, without what is finer than `detail`."""
+    links, solids = motion.robot.links, []
+    for body, link in enumerate(links):
+        for shape in [shape for shape in link.shapes if shape.visible] or link.shapes:
+            vertices, faces = _triangles(shape, detail)
+            if len(faces):
+                colour = (shape.colour or _PLAIN)[:3]
+                solids.append(Solid(body, place(shape.pose, vertices), faces, colour))
+    if not solids:  # a bare armature, or a robot whose meshes are missing
+        ball = _STICK_RADIUS * size * _SPHERE
+        for link in links[1:]:
+            solids.append(Solid(link.parent, *_hull(ball, ball + link.pose[:3, 3]), _PLAIN))
+    return Actor(solids, motion.link_poses())
+
+
+def person_actor(figure: Figure) -> Actor:
+    points, frames, leg = figure.points, figure.frames, figure.leg_length
+    solids: list[Solid] = []
+    poses: list[Floats] = []
+
+    def add(pose: Floats, *clouds: Floats) -> None:
+        solids.append(Solid(len(poses), *_hull(*clouds), _SKIN))
+        poses.append(pose)
+
+    def wrap(axes: Floats, *roles: str) -> None:
+        """One skin round some joints, where they usually are in `axes` from the first."""
+        pose = transform(axes, points[roles[0]])
+        into = np.linalg.inv(pose)
+        centres = [np.median(place(into, points[role]), axis=0) for role in roles]
+        radii = [leg * _RADII[role.rpartition("_")[2]] for role in roles]
+        add(pose, *(at + radius * _SPHERE for at, radius in zip(centres, radii, strict=True)))
+
+    limbs = [[f"{side}_{part}" for part in limb.split()] for side, limb in product(SIDES, _LIMBS)]
+    top = "shoulders" if "shoulders" in points else "hips"
+    for start, end in (*limbs, (top, "head")):
+        if start in points and end in points:
+            wrap(_along(figure.direction(start, end)), start, end)
+    wrap(frames["pelvis"], "hips", "left_hip", "right_hip")
+    if top == "shoulders":
+        line = figure.direction("right_shoulder", "left_shoulder")
+        trunk = frame_from(line, figure.direction("hips", top))
+        wrap(trunk, "hips", "left_shoulder", "right_shoulder")
+    if "head" in points and "head" in frames:
+        skull = leg * _HEAD_RADIUS * (_SPHERE * (1, 0.85, 1.1) + 0.7 * UP)
+        add(transform(frames["head"], points["head"]), skull)
+    for side in SIDES:
+        if f"{side}_hand" in frames:
+            palm = leg * (_SPHERE * (0.08, 0.035, 0.035) + 0.07 * FORWARD)
+            add(transform(frames[f"{side}_hand"], points[f"{side}_wrist"]), palm)
+    return Actor(solids, np.stack(poses, axis=1))
+
+
+def _along(directions: Floats) -> Floats:
+    """(T, 3, 3) axes whose Z is each direction. A limb is round, so any roll will do."""
+    up = np.where(length(directions)[:, None] > 0.5, directions, UP)
+    return frame_from(np.where(np.abs(up[:, [1]]) < 0.9, LEFT, FORWARD), up)
+
+
+def _triangles(shape: Shape, detail: float) -> tuple[Floats, Indices]:
+    if shape.kind == "mesh":
+        return _coarsened(shape.vertices, shape.faces, detail)
+    size = np.maximum(shape.size, 1e-3 * detail)
+    if shape.kind == "box":
+        return _hull(np.array(list(product((-1, 1), repeat=3))) * size)
+    if shape.kind == "ellipsoid":
+        return _hull(_SPHERE * size)
+    end = size[0] * _SPHERE * (1, 1, shape.kind == "capsule")
+    return _hull(end - size[2] * UP, end + size[2] * UP)
+
+
+def _hull(*clouds: Floats) -> tuple[Floats, Indices]:
+    """Vertices, and faces that run anticlockwise from outside."""
+    hull = ConvexHull(np.concatenate(clouds), qhull_options="Qt QbB")
+    points = np.concatenate(clouds)
+    a, b, c = points[hull.simplices].swapaxes(0, 1)
+    inward = dot(cross(b - a, c - a), a - points.mean(axis=0)) < 0
+    return points, np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)
+
+
+def _coarsened(vertices: Floats, faces: Indices, detail: float) -> tuple[Floats, Indices]:
+    """With the vertices in each cell of a grid merged. CAD meshes are far finer than a pixel."""
+    if not len(faces):
+        return vertices, faces
+    cells = ((vertices - vertices.min(axis=0)) / detail).astype(np.int64)
+    _, merged, counts = np.unique(
+        cells @ (1, 1 << 21, 1 << 42), return_inverse=True, return_counts=True
+    )
+    centres = np.stack([np.bincount(merged, column) for column in vertices.T], axis=1)
+    faces = merged[faces]
+    return centres / counts[:, None], faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]

@@ -1,0 +1,131 @@
+"""Render a take as a video, in a Blender process of its own.
+
+The last three arguments are a folder, the render engine and the height in pixels. The folder holds
+take.npz, and gets video.mp4 and a byte in `tally` for each frame that is done.
+"""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from .studio import add_daylight, add_object, matte
+from .take import ASPECT, LENS, Take, load_take
+
+if TYPE_CHECKING:
+    from ...core.arrays import Floats, Indices
+
+_TILES = 120  # across the floor
+_FLOOR_COLOURS = ((0.46, 0.52, 0.6), (0.33, 0.39, 0.48))
+_SHARP_ANGLE = 0.7  # radians
+
+
+def render(folder: Path, engine: str, height: int) -> None:
+    take = load_take(folder / "take.npz")
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    scene: Any = bpy.context.scene
+    add_daylight(scene)
+    _choose_engine(scene, engine)
+    _choose_video(scene, folder / "video.mp4", take, height)
+    parts, floor = _add_solids(scene, take), _add_floor(scene, take.tile)
+    camera = scene.camera = add_object(scene, bpy.data.cameras.new("Camera"))
+    camera.data.lens = LENS * camera.data.sensor_width
+    camera.data.clip_start, camera.data.clip_end = take.tile / 2, 4 * _TILES * take.tile
+
+    def pose(*_: object) -> None:
+        frame = scene.frame_current - 1
+        for part, solid in zip(parts, take.solids, strict=True):
+            part.matrix_world = Matrix(take.poses[frame, solid.body].tolist())
+        camera.matrix_world = Matrix(take.camera[frame].tolist())
+        # The floor keeps up in whole pairs of squares, so it seems still and has no end.
+        floor.location.xy = 2 * take.tile * np.round(take.camera[frame, :2, 3] / (2 * take.tile))
+
+    with (folder / "tally").open("ab", buffering=0) as tally:
+        bpy.app.handlers.frame_change_pre.append(pose)
+        bpy.app.handlers.render_post.append(lambda *_: tally.write(b"."))  # type: ignore[arg-type]
+        pose()  # Blender would only print an error in a handler
+        bpy.ops.render.render(animation=True)
+
+
+def _choose_engine(scene: Any, engine: str) -> None:
+    scene.render.engine = engine
+    scene.render.use_compositing = scene.render.use_sequencer = False
+    if engine == "CYCLES":
+        scene.render.use_persistent_data = True
+        scene.cycles.samples, scene.cycles.max_bounces = 6, 0
+        scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+    else:
+        scene.display.render_aa = "FXAA"
+        scene.display.light_direction = (0.3, 0.9, 0.3)
+        shading = scene.display.shading
+        shading.show_shadows, shading.shadow_intensity = True, 0.35
+        shading.show_specular_highlight = False
+        scene.view_settings.exposure = 0.7
+
+
+def _choose_video(scene: Any, path: Path, take: Take, height: int) -> None:
+    settings = scene.render
+    scene.frame_start, scene.frame_end = 1, len(take.poses)
+    settings.fps = max(round(take.fps), 1)
+    settings.fps_base = settings.fps / take.fps
+    # H.264 needs even sides.
+    settings.resolution_x, settings.resolution_y = 2 * round(height * ASPECT / 2), height // 2 * 2
+    if hasattr(settings.image_settings, "media_type"):
+        settings.image_settings.media_type = "VIDEO"
+    settings.image_settings.file_format = "FFMPEG"
+    settings.ffmpeg.format, settings.ffmpeg.codec = "MPEG4", "H264"
+    settings.ffmpeg.constant_rate_factor, settings.ffmpeg.ffmpeg_preset = "HIGH", "REALTIME"
+    settings.filepath = str(path)
+
+
+def _add_solids(scene: Any, take: Take) -> list[Any]:
+    parts = []
+    for solid in take.solids:
+        mesh = _mesh(solid.vertices, solid.faces)
+        mesh.set_sharp_from_angle(angle=_SHARP_ANGLE)
+        mesh.materials.append(matte([max(part, 0) ** 2.2 for part in solid.colour]))
+        parts.append(add_object(scene, mesh))
+    return parts
+
+
+def _add_floor(scene: Any, tile: float) -> Any:
+    """A chequerboard, against which a sliding foot shows."""
+    squares = np.indices((_TILES, _TILES)).reshape(2, -1).T
+    squares = squares[np.hypot(*(squares - _TILES / 2).T) < _TILES / 2]  # for a level horizon
+    corners = squares[:, None] + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) - _TILES // 2
+    vertices = np.pad(tile * corners.reshape(-1, 2), ((0, 0), (0, 1)))
+    mesh = _mesh(vertices, np.arange(len(vertices)).reshape(-1, 4))
+    for colour in _FLOOR_COLOURS:
+        mesh.materials.append(matte(colour))
+    mesh.polygons.foreach_set("material_index", (squares.sum(axis=1) % 2).astype("i4"))
+    floor = add_object(scene, mesh)
+    floor.display.show_shadows = False
+    return floor
+
+
+def _mesh(vertices: "Floats", faces: "Indices") -> Any:
+    mesh: Any = bpy.data.meshes.new("Solid")
+    mesh.from_pydata(vertices.tolist(), [], faces.tolist(), shade_flat=False)
+    return mesh
+
+
+def main() -> None:
+    folder, engine, height = sys.argv[-3:]
+    status = 0
+    try:
+        render(Path(folder), engine, int(height))
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    # The bpy module can hang or crash when the interpreter shuts down.
+    sys.stderr.flush()
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""Putting the person beside the robot and in step with it, and following both with a camera."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.geometry import LEFT, UP, continuous, cross, length, place, transform, unit
+from ...core.retarget.pairing import Pairing
+from ...core.robot.motion import RobotMotion
+from ...core.timing import blur, frame_times, sample
+from .actors import Actor, person_actor, robot_actor
+from .take import ASPECT, LENS, Take
+
+HEIGHT, HEIGHTS = 540, (72, 2160)  # pixels
+FPS = 30.0
+_TOWARDS_CAMERA = unit(np.array([1.0, -0.4, 0.3]))
+# In leg lengths:
+_GAP, _LEASH, _TILE, _VIEW = 1.5, 0.4, 0.4, 2.6
+_CAMERA_LAG = 0.5  # seconds
+_MARGIN = 1.08
+
+
+def stage(
+    motion: RobotMotion, pairing: Pairing, fps: float, height: int, delay: float = 0.0
+) -> Take:
+    """What a video of `height` pixels at `fps` shows.
+
+    Args:
+        delay: The second of the person's motion at which the robot's begins.
+    """
+    figure, scale, size = pairing.clip.figure, pairing.scale, pairing.build.size
+    motion = _as_played(motion, fps)
+    robot = robot_actor(motion, size, 2 * _VIEW * size / height)
+    assert motion.source_times is not None
+    figure = figure.resampled(figure.fps, motion.source_times + delay)
+    person = person_actor(figure)
+    person.poses[:, :, :3] *= scale
+    behind = (motion.root_positions - scale * figure.points["hips"]) * (1, 1, 0)
+    person.poses[:, :, :3, 3] += (_leashed(behind, _LEASH * size, fps) + _GAP * size * LEFT)[
+        :, None
+    ]
+
+    first = robot.poses.shape[1]
+    solids = [*robot.solids, *(s._replace(body=s.body + first) for s in person.solids)]
+    both = Actor(solids, np.concatenate([robot.poses, person.poses], axis=1).astype(np.float32))
+    return Take(*both, _follow(both, fps), _TILE * size, fps)
+
+
+def _as_played(motion: RobotMotion, fps: float) -> RobotMotion:
+    """At the video's rate, with a source time for every frame, and with any travel put back.
+
+    The camera follows, so travel over a still floor looks just as a treadmill does.
+    """
+    own = np.arange(motion.frame_count) / motion.fps
+    times = own if motion.source_times is None else motion.source_times
+    known = np.isfinite(times)
+    # The person waits while the robot leads in and out.
+    times = np.interp(own, own[known], times[known]) if known.any() else 0 * own
+    positions = motion.root_positions + (0 if motion.treadmill is None else motion.treadmill)
+    # Not `resampled`, which would mend a broken limit that the viewer ought to see.
+    at = frame_times(motion.duration, fps)
+    return replace(
+        motion,
+        root_positions=sample(positions, motion.fps, at),
+        root_rotations=unit(sample(continuous(motion.root_rotations), motion.fps, at)),
+        joint_values=sample(motion.joint_values, motion.fps, at),
+        source_times=sample(times, motion.fps, at),
+        treadmill=None,
+        fps=fps,
+    )
+
+
+def _leashed(behind: Floats, leash: float, fps: float) -> Floats:
+    """(T, 3) shift for the person, whose feet then slide only if the two drift apart."""
+    shifts = behind.copy()
+    for frame in range(1, len(behind)):
+        pull = behind[frame] - shifts[frame - 1]
+        shifts[frame] = shifts[frame - 1] + unit(pull) * max(float(length(pull)) - leash, 0)
+    return blur(shifts, 0.1 * fps)
+
+
+def _follow(actors: Actor, fps: float) -> Floats:
+    """(T, 4, 4) a camera that keeps its direction and distance, and all of the actors in view."""
+    right = unit(cross(UP, _TOWARDS_CAMERA))
+    axes = np.stack([right, cross(_TOWARDS_CAMERA, right), _TOWARDS_CAMERA], axis=1)
+    boxes = []
+    for solid in actors.solids:
+        ends = zip(solid.vertices.min(axis=0), solid.vertices.max(axis=0), strict=True)
+        corners = place(actors.poses[:, [solid.body]], np.array(list(product(*ends))))
+        boxes.append(corners.astype(np.float32))
+    points = np.concatenate(boxes, axis=1)
+    centres = blur((points.min(axis=1) + points.max(axis=1)) / 2, _CAMERA_LAG * fps)
+    centres[:, 2] = (points[..., 2].max() + min(points[..., 2].min(), 0)) / 2
+    x, y, near = np.moveaxis((points - centres[:, None]) @ axes, -1, 0)
+    distance = (near + 2 * LENS * _MARGIN * np.maximum(np.abs(x), ASPECT * np.abs(y))).max()
+    return transform(axes, centres + distance * _TOWARDS_CAMERA)

@@ -1,0 +1,52 @@
+"""All that a video shows, as plain arrays."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from ...core.arrays import Floats, Indices
+
+ASPECT = 16 / 9
+LENS = 1.4  # focal length over the picture's width
+
+
+class Solid(NamedTuple):
+    """Triangles in the frame of body number `body`, and their colour as a screen shows it."""
+
+    body: int
+    vertices: "Floats"
+    faces: "Indices"
+    colour: tuple[float, ...]
+
+
+class Take(NamedTuple):
+    """B rigid bodies over T frames of video. Z is up and the floor is at zero.
+
+    Attributes:
+        poses: (T, B, 4, 4) body to world.
+        camera: (T, 4, 4) camera to world, looking along its -Z.
+        tile: The side of the floor's squares.
+    """
+
+    solids: list[Solid]
+    poses: "Floats"
+    camera: "Floats"
+    tile: float
+    fps: float
+
+    def save(self, path: Path) -> None:
+        arrays: dict[str, Any] = self._asdict() | {"solids": len(self.solids)}
+        for index, solid in enumerate(self.solids):
+            arrays |= {f"{name}{index}": value for name, value in solid._asdict().items()}
+        np.savez(path, **arrays)
+
+
+def load_take(path: Path) -> Take:
+    with np.load(path, allow_pickle=False) as file:
+        solids = [
+            Solid(int(file[f"body{n}"]), *(file[f"{name}{n}"] for name in Solid._fields[1:]))
+            for n in range(file["solids"])
+        ]
+        return Take(solids, file["poses"], file["camera"], float(file["tile"]), float(file["fps"]))
