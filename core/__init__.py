@@ -5,6 +5,7 @@
 The names here are kept from release to release. Deeper modules are internal.
 """
 
+from .contact import Contact
 from .errors import KinemimeError, KinemimeWarning
 from .formats.binding_file import read_binding, write_binding
 from .formats.files import PathLike
@@ -15,6 +16,8 @@ from .human.clip import Clip
 from .human.reading import understand as _understand
 from .retarget.binding import Binding
 from .retarget.body import retarget
+from .retarget.editing import Pin, Pose, solve_again
+from .retarget.faults import Fault, find_faults
 from .retarget.pairing import bind
 from .retarget.quality import Quality, assess
 from .robot.model import Robot
@@ -24,8 +27,12 @@ from .settings import Settings, SourceOptions
 __all__ = [
     "Binding",
     "Clip",
+    "Contact",
+    "Fault",
     "KinemimeError",
     "KinemimeWarning",
+    "Pin",
+    "Pose",
     "Quality",
     "Robot",
     "RobotMotion",
@@ -33,10 +40,12 @@ __all__ = [
     "SourceOptions",
     "assess",
     "bind",
+    "find_faults",
     "read_binding",
     "read_motion",
     "read_robot",
     "retarget",
+    "solve_again",
     "write",
     "write_binding",
 ]

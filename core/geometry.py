@@ -96,6 +96,11 @@ def transform(rotation: Floats, position: Floats) -> Floats:
     return result
 
 
+def rigid(blends: Floats) -> Floats:
+    """(..., 4, 4) blends of transforms, made transforms again."""
+    return transform(frame_from(blends[..., :3, 1], blends[..., :3, 2]), blends[..., :3, 3])
+
+
 def place(transforms: Floats, points: Floats) -> Floats:
     """Apply (..., 4, 4) transforms to (..., 3) points."""
     return rotate(transforms[..., :3, :3], points) + transforms[..., :3, 3]

@@ -1,5 +1,6 @@
 """Signals over time: frame times, resampling, smoothing and runs of frames."""
 
+from collections.abc import Callable
 from typing import cast
 
 import numpy as np
@@ -52,6 +53,12 @@ def blur(values: Floats, frames: float) -> Floats:
     padded = np.pad(values, widths, mode="reflect", reflect_type="odd")
     windows = np.lib.stride_tricks.sliding_window_view(padded, len(kernel), axis=0)
     return cast(Floats, windows @ (kernel / kernel.sum()))
+
+
+def sliding(extreme: Callable[..., Floats], values: Floats | Mask, reach: int) -> Floats:
+    """`np.min` or `np.max` of (T,) values within `reach` frames of each."""
+    padded = np.pad(values.astype(float), reach, mode="edge")
+    return extreme(np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1), axis=1)
 
 
 def velocity(values: Floats, fps: float) -> Floats:

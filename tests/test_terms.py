@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from kinemime.core import Settings, read_motion, read_robot
+from kinemime.core.retarget.following import Follower
 from kinemime.core.retarget.pairing import pair
-from kinemime.core.retarget.problem import BodyProblem, Stage
+from kinemime.core.retarget.posture import working_limits
+from kinemime.core.retarget.problem import Stage
 from kinemime.core.solver.dynamics import Reference, Smoothness, WithinLimits
 from kinemime.core.solver.equations import Equations
 from kinemime.core.solver.footing import Footing
@@ -23,8 +25,8 @@ class Case:
 
     def __init__(self, robot):
         pairing = pair(read_motion("cross_step"), read_robot(robot), None)
-        self.body = BodyProblem(pairing, Settings())
-        self.problem = self.body.whole_clip(pairing.figure, Stage(1, 1, 1, 1, 1))
+        self.body = Follower(pairing, Settings(), working_limits(pairing.build, 0.05))
+        self.problem = self.body.problem(pairing.figure, Stage(1, 1, 1, 1, 1))
         self.unknowns = self.problem.unknowns
         self.trajectory = self.body.first_guess(pairing.figure)
         self.random = np.random.default_rng(3)
@@ -135,7 +137,9 @@ def test_terms_on_the_unknowns(case):
     motors, columns = case.unknowns.motors, slice(6, None)
     direction = case.direction() * (np.arange(case.unknowns.count) >= 6)
     smooth, within = case.term(Smoothness), case.term(WithinLimits)
-    reference = Reference(case.body.first_guess(case.body.pairing.figure), case.body.inertia)
+    reference = Reference(
+        case.body.first_guess(case.body.pairing.figure), case.body.constraints.inertia
+    )
     case.unknowns.advance(case.trajectory, FRAMES, direction)
 
     def values(step):

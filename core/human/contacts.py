@@ -1,14 +1,12 @@
 """When each foot rests on something, and at what height."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..arrays import Floats, Mask
 from ..contact import Contact
 from ..geometry import length
 from ..roles import SIDES
-from ..timing import blur, runs, velocity
+from ..timing import blur, runs, sliding, velocity
 from .figure import Figure
 
 # In leg lengths per second. A contact needs the first speed, and lasts until the second.
@@ -67,15 +65,10 @@ def floor_drift(figure: Figure) -> Floats:
     Inertial suits lose their height. A step or a platform differs in that feet rest on it.
     """
     reach = round(_LONGEST_FLIGHT * figure.fps / 2)
-    ground = _sliding(np.max, _sliding(np.min, figure.lowest(), reach), reach)
-    resting = _sliding(np.max, np.any([_still(figure, side) for side in SIDES], axis=0), reach)
+    ground = sliding(np.max, sliding(np.min, figure.lowest(), reach), reach)
+    resting = sliding(np.max, np.any([_still(figure, side) for side in SIDES], axis=0), reach)
     floating = (ground > FLOOR_TOLERANCE * figure.leg_length) & (resting == 0)
     return blur(ground, 0.05 * figure.fps) if floating.mean() > 0.3 else np.zeros_like(ground)
-
-
-def _sliding(extreme: Callable[..., Floats], values: Floats | Mask, reach: int) -> Floats:
-    padded = np.pad(values.astype(float), reach, mode="edge")
-    return extreme(np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1), axis=1)
 
 
 def foot_speeds(figure: Figure, side: str) -> Floats:

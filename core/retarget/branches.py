@@ -11,12 +11,12 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..geometry import angle_between, place
 from ..human.figure import Figure
-from ..robot.build import Limb
+from ..robot.build import Build, Limb
 from ..robot.kinematics import Kinematics
+from ..robot.limits import Limits
 from ..solver.unknowns import Trajectory
 from ..timing import blur, widen
 from .posture import RAISED_ARM, ready_pose
-from .problem import BodyProblem
 
 _STUCK = 0.2  # radians by which a raised upper arm misses
 _MARGIN = 0.8  # seconds around such frames
@@ -25,13 +25,14 @@ _BLEND = 0.1  # seconds
 
 
 def free_raised_arms(
-    problem: BodyProblem,
+    build: Build,
+    limits: Limits,
     figure: Figure,
     trajectory: Trajectory,
     solve: Callable[[Figure, Trajectory], None],
 ) -> None:
     """Change a solved trajectory's arms, in place, where the other branch follows better."""
-    build, kinematics = problem.pairing.build, problem.unknowns.kinematics
+    kinematics = build.rest.kinematics
     arms = {side: arm for side, arm in build.arms.items() if arm.twists and figure.hinges}
     errors = {
         side: _errors(kinematics, trajectory, figure, side, arm) for side, arm in arms.items()
@@ -46,7 +47,7 @@ def free_raised_arms(
         return
     frames = np.flatnonzero(widen(stuck, round(_MARGIN * figure.fps)))
     passages = figure.resampled(figure.fps, frames / figure.fps)
-    other, raised_pose = trajectory[frames], ready_pose(build, problem.limits, RAISED_ARM)
+    other, raised_pose = trajectory[frames], ready_pose(build, limits, RAISED_ARM)
     joints = {
         side: np.array([*arm.upper_bodies, *arm.outer_bodies, (arm.middle or arm.start).body]) - 1
         for side, arm in arms.items()

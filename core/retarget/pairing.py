@@ -1,7 +1,7 @@
 """A clip and a robot brought together under a binding."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,10 +14,9 @@ from ..human.animation import Animation
 from ..human.clip import Clip
 from ..human.figure import Figure
 from ..robot.anatomy import find_robot_anatomy
-from ..robot.build import Build
-from ..robot.capsules import Capsules, fit_capsules
 from ..robot.model import Robot
 from .binding import Binding
+from .bound import BoundRobot, bind_robot
 
 
 def bind(clip: Clip, robot: Robot) -> Binding:
@@ -27,12 +26,16 @@ def bind(clip: Clip, robot: Robot) -> Binding:
 
 
 @dataclass(frozen=True, eq=False)
-class Pairing:
-    """What solving and assessing both start from."""
+class Pairing(BoundRobot):
+    """What solving and assessing both start from.
+
+    Attributes:
+        timing: Where time is warped, the (T,) second of the clip that each frame shows, and the
+            frames' rate. `figure` and `contacts` are then in that time.
+    """
 
     clip: Clip
-    build: Build
-    binding: Binding
+    timing: tuple[Floats, float] | None = None
 
     @property
     def scale(self) -> float:
@@ -43,23 +46,29 @@ class Pairing:
     def travel_scale(self) -> float:
         return self.binding.scale or self.scale
 
-    @property
-    def stands(self) -> bool:
-        """Whether the robot is free on the floor rather than fixed."""
-        return bool(self.build.legs) and not self.binding.fixed_base
-
-    @property
-    def capsules(self) -> Capsules:
-        return _capsules(self.build)
-
-    @property
+    @cached_property
     def contacts(self) -> tuple[Contact, ...]:
-        return self.clip.contacts if self.stands else ()
+        """With their levels scaled to the robot."""
+
+        def when(second: float) -> float:
+            if self.timing is None:
+                return second
+            shown, fps = self.timing
+            return float(np.interp(second, shown, np.arange(len(shown)) / fps))
+
+        return tuple(
+            Contact(
+                contact.side, when(contact.start), when(contact.end), contact.level * self.scale
+            )
+            for contact in (self.clip.contacts if self.stands else ())
+        )
 
     @cached_property
     def figure(self) -> Figure:
         """The person; for a fixed robot, as seen from the part of them that it cannot move."""
         figure, build = self.clip.figure, self.build
+        if self.timing:
+            figure = figure.resampled(self.timing[1], self.timing[0])
         if self.stands:
             return figure
         if build.arms and build.chest == 0:
@@ -85,8 +94,8 @@ def pair(clip: Clip, robot: Robot, binding: Binding | None) -> Pairing:
     binding = binding or bind(clip, robot)
     if not binding.bones.items() <= clip.bone_names.items():
         clip = clip.with_anatomy(find_anatomy(clip.animation, bones_for(clip.animation, binding)))
-    build = _build(robot, tuple(binding.links.items()))
-    return Pairing(clip, build, replace(binding, fixed_base=binding.fixed_base or not build.legs))
+    bound = bind_robot(robot, binding)
+    return Pairing(robot, bound.build, bound.binding, clip)
 
 
 def bones_for(animation: Animation, binding: Binding) -> dict[str, str]:
@@ -96,11 +105,3 @@ def bones_for(animation: Animation, binding: Binding) -> dict[str, str]:
         warn(f"{animation.name}: the binding's bones are another skeleton's, and are not used.")
         return {}
     return dict(binding.bones)
-
-
-@lru_cache(maxsize=8)
-def _build(robot: Robot, links: tuple[tuple[str, str], ...]) -> Build:
-    return Build(robot, dict(links))
-
-
-_capsules = lru_cache(maxsize=8)(fit_capsules)

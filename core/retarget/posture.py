@@ -11,6 +11,7 @@ from ..solver.dynamics import WithinLimits
 from ..solver.equations import Term
 from ..solver.tracking import Posture, Vectors
 from ..solver.unknowns import Trajectory, Unknowns
+from .bound import BoundRobot
 
 _MARGIN_SHARE = 0.1  # of a range, at most, at each end
 _SPEED_SHARE = 0.98
@@ -73,3 +74,15 @@ def ready_pose(build: Build, limits: Limits, arm_directions: Floats = _LOWERED_A
     problem = Problem(unknowns, terms, limits, np.ones(unknowns.count), fps=1)
     refine(problem, pose, iterations=20, tolerance=0.01)
     return robot.coupled(np.clip(pose.values[0], limits.lower, limits.upper))
+
+
+def standing_pose(bound: BoundRobot, limits: Limits) -> Floats:
+    """(J,) the binding's start pose; without one, the robot's own with its arms lowered."""
+    build = bound.build
+    values = build.robot.reference.copy()
+    if not bound.binding.start_pose:
+        lowered, moved_by = ready_pose(build, limits), build.rest.kinematics.moved_by
+        for arm in build.arms.values():
+            own = (moved_by[arm.last] & ~moved_by[build.chest])[ROOT_FREEDOMS:]
+            values[own] = lowered[own]
+    return build.robot.coupled(np.clip(values, limits.lower, limits.upper))

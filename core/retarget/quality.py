@@ -1,26 +1,22 @@
 """How well a robot's motion follows its clip, stands on its feet and keeps its limits."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..geometry import UP, angle_between, dot, from_rotation_vectors, length, place
+from ..geometry import UP, angle_between, dot, from_rotation_vectors, length
 from ..human.clip import Clip
 from ..human.figure import Figure
-from ..robot.build import Point
 from ..robot.motion import RobotMotion
-from ..robot.overlap import overlapping
-from ..robot.solids import simulated_solids
 from ..roles import ARM, LEG, SIDES
-from ..solver.obstacles import Cushion, Floor
+from ..solver.threads import single_threaded
 from .binding import Binding
+from .faults import excesses
 from .pairing import Pairing, pair
+from .playback import DEEP, Playback, play
 from .stance import plan_stance
-
-_DEEP = 0.01  # metres in the floor, or in another link, that count as a fault
-_CHUNK = 1024  # frames
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,57 +58,34 @@ class Quality:
         ]
 
 
+@single_threaded()
 def assess(motion: RobotMotion, clip: Clip, binding: Binding | None = None) -> Quality:
-    """Measure a motion against the clip that it follows, both from their first frame."""
+    """Measure a motion against the clip that it follows."""
     pairing = pair(clip, motion.robot, binding)
-    figure = pairing.figure.resampled(motion.fps, np.arange(motion.frame_count) / motion.fps)
-    paths, depths, hits = _play(motion, pairing)
-    figures = _likeness(pairing, figure, paths)
+    if motion.source_times is None:
+        shown, following = (
+            np.arange(motion.frame_count) / motion.fps,
+            np.ones(motion.frame_count, bool),
+        )
+        motion = replace(motion, contacts=motion.contacts or pairing.contacts)
+    else:
+        following = ~np.isnan(motion.source_times)
+        shown = motion.source_times[following]
+    played = play(motion, pairing)
+    paths = {name: path[following] for name, path in played.paths.items()}
+    figures = _likeness(pairing, pairing.figure.resampled(motion.fps, shown), paths)
     if pairing.stands:
-        figures |= _footing(pairing, figure, paths)
-        figures |= {"sink_max_cm": 100 * depths.max(), "sink_pct": 100 * (depths > _DEEP).mean()}
-    robot, values = motion.robot, motion.joint_values
-    beyond = (values < robot.lower - 1e-4) | (values > robot.upper + 1e-4)
-    too_fast = np.abs(np.diff(values, axis=0)) * motion.fps > 1.001 * robot.max_speed
+        figures |= _footing(pairing, played, following, shown)
+    beyond, too_fast = excesses(motion)
+    hits = np.sum([np.zeros(motion.frame_count), *played.overlaps.values()], axis=0)
     return Quality(
         **{name: float(value) for name, value in figures.items()},
-        self_hit_pct=100 * float(hits.mean()),
+        self_hit_pct=100 * _mean(hits > 0),
         limit_frames=int(beyond.any(axis=1).sum()),
         speed_frames=int(too_fast.any(axis=1).sum()),
-        jerk_rms=_jerk(values, motion.fps),
+        jerk_rms=_jerk(motion.joint_values, motion.fps),
         root_jerk_rms=_jerk(motion.root_positions, motion.fps),
     )
-
-
-def _play(motion: RobotMotion, pairing: Pairing) -> tuple[dict[str, Floats], Floats, Floats]:
-    """Paths of joints, (T, 3), and soles, (T, 4, 3); (T,) depths in the floor; (T,) collisions."""
-    build, kinematics = pairing.build, pairing.build.rest.kinematics
-    points: dict[str, Point] = {}
-    for limbs, roles in ((build.legs, LEG), (build.arms, ARM)):
-        for side, limb in limbs.items():
-            named = zip(roles, (limb.start, limb.middle, limb.end), strict=True)
-            points |= {f"{side}_{role}": point for role, point in named if point}
-    points |= {f"{side}_sole": Point(s.body, s.corners) for side, s in build.soles.items()}
-    floor = Floor(simulated_solids(build.robot), Cushion(0, 0), np.zeros(len(kinematics.parents)))
-    roots = motion.root_poses()
-    if motion.treadmill is not None:
-        roots[:, :3, 3] += motion.treadmill
-    paths = {name: np.empty((len(roots), *p.local.shape)) for name, p in points.items()}
-    depths, hits = np.zeros((2, len(roots)))
-    for start in range(0, len(roots), _CHUNK):
-        frames = slice(start, start + _CHUNK)
-        poses = kinematics.body_poses(roots[frames], motion.joint_values[frames])
-        for name, point in points.items():
-            pose = poses[:, point.body]
-            paths[name][frames] = place(
-                pose[:, None] if point.local.ndim > 1 else pose, point.local
-            )
-        at, _, _, heights = floor.under(poses)
-        np.maximum.at(depths[frames], at, -heights)
-        hits[frames] = overlapping(build, pairing.capsules, poses, _DEEP)
-    for side in build.soles:
-        depths = np.maximum(depths, -paths[f"{side}_sole"][..., 2].min(axis=1))
-    return paths, depths, hits
 
 
 def _likeness(pairing: Pairing, figure: Figure, paths: dict[str, Floats]) -> dict[str, float]:
@@ -154,19 +127,22 @@ def _likeness(pairing: Pairing, figure: Figure, paths: dict[str, Floats]) -> dic
     }
 
 
-def _footing(pairing: Pairing, figure: Figure, paths: dict[str, Floats]) -> dict[str, float]:
-    stance = plan_stance(figure, pairing.contacts)
-    soles = np.stack([paths[f"{side}_sole"] for side in SIDES], axis=1)
-    planted = stance.planted == 1
-    speeds = length(np.diff(soles[..., :2], axis=0)).min(axis=-1) * figure.fps
-    heights = soles[..., 2].min(axis=-1) - pairing.scale * stance.levels
+def _footing(
+    pairing: Pairing, played: Playback, following: Mask, shown: Floats
+) -> dict[str, float]:
+    planted, speeds, heights = played.footing()
+    warped = replace(pairing, timing=(shown, played.motion.fps))
+    flat = plan_stance(warped.figure, warped.contacts, warped.scale).flat == 1
+    soles, depths = played.soles[following], played.depths.max(axis=1)
     normals = np.cross(soles[:, :, 2] - soles[:, :, 1], soles[:, :, 0] - soles[:, :, 3])
     tilts = np.arctan2(length(normals[..., :2]), np.abs(normals[..., 2]))
     return {
         "planted_pct": 100 * _mean(planted),
-        "skate_cm_s": 100 * _mean(speeds[planted[1:] & planted[:-1]]),
+        "skate_cm_s": 100 * _mean(speeds[planted & ~np.isnan(speeds)]),
         "hover_cm": 100 * _mean(np.abs(heights[planted])),
-        "tilt_deg": np.degrees(_mean(tilts[stance.flat == 1])),
+        "tilt_deg": np.degrees(_mean(tilts[flat])),
+        "sink_max_cm": 100 * depths.max(),
+        "sink_pct": 100 * _mean(depths > DEEP),
     }
 
 

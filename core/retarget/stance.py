@@ -1,5 +1,7 @@
-"""The person's contacts as what each of the robot's feet should do, frame by frame."""
+"""Contacts as what each of the robot's feet should do, frame by frame."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -7,15 +9,24 @@ import numpy as np
 
 from ..arrays import Floats
 from ..contact import Contact
-from ..geometry import UP, angle_between, cross, from_rotation_vectors, smoothstep, unit
+from ..geometry import (
+    UP,
+    angle_between,
+    cross,
+    from_rotation_vectors,
+    length,
+    place,
+    smoothstep,
+    unit,
+)
 from ..human.contacts import foot_speeds
 from ..human.figure import Figure
+from ..robot.build import Build
 from ..roles import SIDES
 from ..solver.footing import Footing
 from ..solver.obstacles import Cushion
 from ..timing import blur, velocity
 from . import weights
-from .pairing import Pairing
 
 _EASE = 0.06  # seconds over which a foot is caught before a contact and let go after it
 # Radians of tilt: a planted foot within the first is flat, and past the second it rolls.
@@ -29,10 +40,11 @@ class Stance:
 
     Attributes:
         planted: One in a contact, falling to zero around it.
-        levels: Height of the ground under the foot, in the person's metres.
+        levels: Height of the ground under the foot, in metres.
         flat: Planted with the whole sole.
         steady: Not turning about the vertical.
         on_toe: The front of the foot is stiller than the back.
+        clearance: Leg lengths by which a lifted foot clears the floor.
         frames: (T, 2, 3, 3) the feet's orientations, made level where they are flat.
     """
 
@@ -41,49 +53,77 @@ class Stance:
     flat: Floats
     steady: Floats
     on_toe: Floats
+    clearance: Floats
     frames: Floats
 
 
-@lru_cache(maxsize=1)
-def plan_stance(figure: Figure, contacts: tuple[Contact, ...]) -> Stance:
-    times = np.arange(figure.frame_count) / figure.fps
-    planted, levels = np.zeros((2, len(times), 2))
-    lifts = np.full_like(planted, np.inf)
-    higher_end = [figure.sole_heights(side).max(axis=0) for side in SIDES]
+def spread(contacts: Sequence[Contact], count: int, fps: float) -> tuple[Floats, Floats]:
+    """`Stance.planted` and `Stance.levels` over so many frames."""
+    times = np.arange(count) / fps
+    planted, levels = np.zeros((2, count, 2))
     for contact in contacts:
-        near = slice(*np.searchsorted(times, [contact.start - _EASE, contact.end + _EASE]))
+        near, foot = _frames_near(contact, fps), SIDES.index(contact.side)
         outside = np.maximum(contact.start - times[near], times[near] - contact.end)
-        share, foot = np.clip(1 + 1e-6 - outside / _EASE, 0, 1), SIDES.index(contact.side)
+        share = np.clip(1 + 1e-4 - outside / _EASE, 0, 1)
         levels[near, foot] = np.where(
             share > planted[near, foot], contact.level, levels[near, foot]
         )
-        lift = higher_end[foot][near] - higher_end[foot][near].min(initial=contact.level)
-        lifts[near, foot] = np.minimum(lifts[near, foot], lift)
         planted[near, foot] = np.maximum(planted[near, foot], share)
+    return planted, levels
 
+
+def _frames_near(contact: Contact, fps: float) -> slice:
+    first, last = (contact.start - _EASE) * fps, (contact.end + _EASE) * fps
+    return slice(max(math.ceil(first), 0), max(math.ceil(last), 0))
+
+
+@lru_cache(maxsize=1)
+def plan_stance(figure: Figure, contacts: tuple[Contact, ...], scale: float) -> Stance:
+    """As a person's feet do it. `contacts` have their levels `scale` times the figure's."""
+    lifts = np.full((figure.frame_count, 2), np.inf)
+    higher_end = [figure.sole_heights(side).max(axis=0) for side in SIDES]
+    for contact in contacts:
+        near, foot = _frames_near(contact, figure.fps), SIDES.index(contact.side)
+        lift = higher_end[foot][near] - higher_end[foot][near].min(initial=contact.level / scale)
+        lifts[near, foot] = np.minimum(lifts[near, foot], lift / figure.leg_length)
     frames = np.stack([figure.frames[f"{side}_foot"] for side in SIDES], axis=1)
+    speeds = np.stack([foot_speeds(figure, side).T for side in SIDES], axis=1)
+    return _stance(contacts, frames, speeds, smoothstep(lifts, _LIFTED, _DOWN), figure.fps)
+
+
+def keep_stance(build: Build, poses: Floats, contacts: Sequence[Contact], fps: float) -> Stance:
+    """As the robot's own feet do it, at (T, B, 4, 4) body poses."""
+    soles = [build.soles[side] for side in SIDES]
+    frames = np.stack([poses[:, sole.body, :3, :3] @ sole.axes for sole in soles], axis=1)
+    ends = np.stack([place(poses[:, sole.body, None], sole.corners) for sole in soles], axis=1)
+    speeds = length(velocity(ends, fps)).reshape(-1, 2, 2, 2).min(axis=-1) / build.size
+    return _stance(contacts, frames, speeds, np.zeros((len(poses), 2)), fps)
+
+
+def _stance(
+    contacts: Sequence[Contact], frames: Floats, speeds: Floats, down: Floats, fps: float
+) -> Stance:
+    """From (T, 2, 3, 3) feet, (T, 2, 2) speeds of heel and toe, and (T, 2) both being down."""
+    planted, levels = spread(contacts, len(frames), fps)
     tilt = angle_between(frames[..., 2], UP)
     # Captured feet tip through the floor: one with neither end lifted is flat, whatever its angle.
-    grounded = smoothstep(lifts / figure.leg_length, _LIFTED, _DOWN) * smoothstep(tilt, 0.7, 0.5)
-    flat = np.maximum(smoothstep(tilt, _ROLLING, _FLAT), grounded) * smoothstep(planted, 0, 1)
+    flat = np.maximum(smoothstep(tilt, _ROLLING, _FLAT), down * smoothstep(tilt, 0.7, 0.5))
+    flat *= smoothstep(planted, 0, 1)
     levelling = unit(cross(frames[..., 2], UP)) * (flat * tilt)[..., None]
-    sideways = blur(frames[..., 1], 0.04 * figure.fps)
-    turning = cross(sideways, velocity(sideways, figure.fps))[..., 2]
-    back, front = blur(
-        np.stack([foot_speeds(figure, s).T for s in SIDES], 2), 0.05 * figure.fps
-    ).swapaxes(0, 1)
+    sideways = blur(frames[..., 1], 0.04 * fps)
+    turning = cross(sideways, velocity(sideways, fps))[..., 2]
     return Stance(
         planted=planted,
         levels=levels,
         flat=flat,
         steady=smoothstep(np.abs(turning), 1.0, 0.2),
-        on_toe=smoothstep(front - back, 0.15, 0.05),
+        on_toe=smoothstep(blur(speeds[..., 1] - speeds[..., 0], 0.05 * fps), 0.15, 0.05),
+        clearance=weights.SWING_CLEARANCE * (1 - planted),
         frames=from_rotation_vectors(levelling) @ frames,
     )
 
 
-def footing_term(pairing: Pairing, stance: Stance, fps: float, firmness: float) -> Footing:
-    build = pairing.build
+def footing_term(build: Build, stance: Stance, fps: float, firmness: float) -> Footing:
     left, right = soles = [build.soles[side] for side in SIDES]
 
     def eased(planted: Floats) -> Floats:
@@ -93,15 +133,13 @@ def footing_term(pairing: Pairing, stance: Stance, fps: float, firmness: float) 
     grip = eased(np.minimum(stance.planted, np.roll(stance.planted, -1, axis=0))) * fps**2
     twists = [build.legs[side].twists for side in SIDES]
     twist_grip = np.where(twists, weights.TWIST_GRIP, weights.PIVOTING_TWIST_GRIP)
-    levels = stance.levels * pairing.scale
     return Footing(
         bodies=np.array([sole.body for sole in soles]),
         corners=np.array([sole.corners for sole in soles]),
         pivots=np.array([left.corners[1::2], right.corners[::2]]),  # the inner edges
-        levels=levels,
+        levels=stance.levels,
         # Before and after a contact the foot may be beside the step, and lower.
-        grounds=levels * (stance.planted == 1)
-        + weights.SWING_CLEARANCE * build.size * (1 - stance.planted),
+        grounds=stance.levels * (stance.planted == 1) + stance.clearance * build.size,
         cushion=Cushion.sized(*weights.SOLE, build.size),
         press=weights.PRESS * eased(stance.planted) / build.size**2,
         grip=weights.GRIP * grip / build.size**2,

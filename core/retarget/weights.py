@@ -44,3 +44,10 @@ ROOT_ROTATION = 2.0
 # Toward the ready pose
 POSTURE = 0.003
 WAIST_POSTURE = 0.03
+
+# Reworking a robot's own motion, against one for staying as it is
+EDIT = 1e4
+PIN = 1e5
+PIN_TURN = 1e3
+STANDING = 100.0
+HELD = 1e10

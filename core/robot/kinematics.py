@@ -1,5 +1,6 @@
 """Forward kinematics and its derivative, batched over frames."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -97,6 +98,18 @@ class Kinematics:
 @lru_cache(maxsize=8)
 def kinematics_of(robot: Robot) -> Kinematics:
     return Kinematics(robot)
+
+
+def at_reference(robot: Robot, values: Floats) -> Robot:
+    """The same robot, described at (J,) `values`: every joint value still gives the same pose."""
+    links, joints = list(robot.links), []
+    for joint, value in zip(robot.joints, values, strict=True):
+        moved = value - joint.reference
+        factors = [1, moved if joint.kind == "slide" else np.sin(moved), np.cos(moved)]
+        pose = links[joint.link].pose @ np.tensordot(factors, _motion_basis(joint), 1)
+        links[joint.link] = replace(links[joint.link], pose=pose)
+        joints.append(replace(joint, reference=float(value)))
+    return replace(robot, links=tuple(links), joints=tuple(joints))
 
 
 def _motion_basis(joint: Joint) -> Floats:

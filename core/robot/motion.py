@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ..arrays import Floats
 from ..contact import Contact
-from ..geometry import continuous, to_matrices, transform, unit
+from ..geometry import continuous, to_matrices, to_quaternions, transform, unit
 from ..timing import frame_times, sample, sample_smoothly
 from .kinematics import kinematics_of
 from .limits import motor_limits
@@ -46,6 +46,21 @@ class RobotMotion:
     def root_poses(self) -> Floats:
         """(T, 4, 4) root to world."""
         return transform(to_matrices(self.root_rotations), self.root_positions)
+
+    def travelling_poses(self) -> Floats:
+        """(T, 4, 4) root to the floor, which under a motion solved in place is moving."""
+        poses = self.root_poses()
+        poses[:, :3, 3] += 0 if self.treadmill is None else self.treadmill
+        return poses
+
+    def with_poses(self, travelling: Floats, values: Floats) -> "RobotMotion":
+        """With other (T, 4, 4) root poses, as `travelling_poses` gives them, and joint values."""
+        return replace(
+            self,
+            root_positions=travelling[:, :3, 3] - (0 if self.treadmill is None else self.treadmill),
+            root_rotations=continuous(to_quaternions(travelling[:, :3, :3])),
+            joint_values=self.robot.coupled(values),
+        )
 
     def link_poses(self) -> Floats:
         """(T, L, 4, 4) link to world, in the order of `robot.link_names`."""

@@ -14,38 +14,40 @@ _TRIED = sphere_directions(14)
 _STRIDES = (2.0, 0.7, 0.4, 0.25, 0.15, 0.1, 0.06, 0.03)
 
 
-def overlapping(build: Build, capsules: Capsules, poses: Floats, depth: float) -> Floats:
-    """(T,) one where, at (T, B, 4, 4) body poses, two links overlap by more than `depth`.
+def overlaps(
+    build: Build, capsules: Capsules, poses: Floats, least: float
+) -> dict[tuple[int, int], Floats]:
+    """By pair of bodies, their (T,) overlap at (T, B, 4, 4) poses where it is over `least`.
 
     Links that overlap at rest are built so, and do not count.
     """
     at, pair, a, b = capsules.near(poses, TOLERANCE * build.size)
     bodies, solids = capsules.bodies[capsules.pairs[pair]], simulated_solids(build.robot)
-    hit = np.zeros(len(poses))
+    found: dict[tuple[int, int], Floats] = {}
     for both in np.unique(bodies, axis=0):
         rows = np.flatnonzero((bodies == both).all(axis=1))
         frames, first = np.unique(at[rows], return_index=True)
         guess = unit(b - a)[rows[first]]
         for two in product(*([solid for solid in solids if solid.body == body] for body in both)):
-            deep = _deeper(two, poses[frames][:, both], guess, depth)
-            if deep.any() and not _deeper(two, build.rest.poses[None, both], guess[:1], 0.0).any():
-                hit[frames[deep > 0]] = 1
-    return hit
+            depths = _depths(two, poses[frames][:, both], guess, least)
+            if depths.any() and not _depths(two, build.rest.poses[None, both], guess[:1], 0).any():
+                deepest = found.setdefault((int(both[0]), int(both[1])), np.zeros(len(poses)))
+                deepest[frames] = np.maximum(deepest[frames], depths)
+    return found
 
 
-def _deeper(solids: tuple[Solid, ...], poses: Floats, directions: Floats, depth: float) -> Floats:
-    """(K,) one where no direction parts two solids, at (K, 2, 4, 4), by a move of `depth`."""
-    left, directions = np.arange(len(poses)), directions[:, None]
+def _depths(solids: tuple[Solid, ...], poses: Floats, directions: Floats, least: float) -> Floats:
+    """(K,) the shortest move that parts two solids at (K, 2, 4, 4); zero if it is under `least`."""
+    left, directions, depths = np.arange(len(poses)), directions[:, None], np.zeros(len(poses))
     for stride in (*_STRIDES, 0.0):
-        needed = sum(
-            _reach(solid, poses[left, index], sign * directions)
-            for index, (solid, sign) in enumerate(zip(solids, (1, -1), strict=True))
+        needed = _reach(solids[0], poses[left, 0], directions) + _reach(
+            solids[1], poses[left, 1], -directions
         )
-        best = np.argmin(needed, axis=1)
-        unparted = np.min(needed, axis=1) > depth
+        best, depths[left] = needed.argmin(axis=1), needed.min(axis=1)
+        unparted = depths[left] > least
         left, directions = left[unparted], directions[np.arange(len(best)), best][unparted, None]
         directions = np.concatenate([directions, unit(directions + stride * _TRIED)], axis=1)
-    return np.isin(np.arange(len(poses)), left).astype(float)
+    return np.where(depths > least, depths, 0)
 
 
 def _reach(solid: Solid, poses: Floats, directions: Floats) -> Floats:

@@ -22,6 +22,14 @@ _FREE_ITERATIONS, _LEAST_DAMPING, _DAMPING_GROWTH, _MOST_DAMPING = 2, 2e-3, 3.0,
 _PAST_LIMIT = 1e-3  # radians that an iterate may keep, by which the limit knows that it is active
 
 
+def unwatched(_: float) -> None:
+    pass
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    return lambda done: progress(start + done * (end - start))
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """A sum of terms over the frames of a clip.

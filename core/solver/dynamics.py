@@ -28,15 +28,16 @@ def changes(state: State) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """Each unknown stays near another trajectory's, with (N,) weights."""
+    """Each unknown stays near another trajectory's, with (N,) or (T, N) weights."""
 
     trajectory: Trajectory
     weights: Floats
 
     def add_to(self, equations: Equations, state: State) -> None:
         here, there = Trajectory(state.root, state.values), self.trajectory[state.frames]
-        equations.diagonal += self.weights
-        equations.gradient += self.weights * _difference(state.unknowns, here, there)
+        weights = self.weights[state.frames] if self.weights.ndim > 1 else self.weights
+        equations.diagonal += weights
+        equations.gradient += weights * _difference(state.unknowns, here, there)
 
 
 def _add_changes(equations: Equations, weights: Floats, residual: Floats) -> None:
@@ -50,13 +51,20 @@ def _add_changes(equations: Equations, weights: Floats, residual: Floats) -> Non
 
 @dataclass(frozen=True, eq=False)
 class Smoothness:
-    """(N,) weights of each unknown's first and second differences between frames."""
+    """(N,) weights of each unknown's first and second differences between frames.
+
+    With `about`, it is the departure from that trajectory that is to be smooth.
+    """
 
     first: Floats
     second: Floats
+    about: Trajectory | None = None
 
     def add_to(self, equations: Equations, state: State) -> None:
         change = changes(state)
+        if self.about is not None:
+            there = self.about[state.frames]
+            change -= _difference(state.unknowns, there[1:], there[:-1])
         _add_changes(equations, state.linked[:, None] * self.first, change)
         weights = (state.linked[1:] & state.linked[:-1])[:, None] * self.second
         pull = weights * np.diff(change, axis=0)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..geometry import cross, from_rotation_vectors, place
+from ..geometry import cross, from_rotation_vectors, place, rigid
 from ..robot.kinematics import ROOT_FREEDOMS, Kinematics
+from ..timing import sample_smoothly
 
 # A point's wrenches along X, Y and Z, flattened, are `point @ _MOMENTS + _FORCES`.
 _MOMENTS = (
@@ -30,6 +31,14 @@ class Trajectory:
 
     def __getitem__(self, frames: slice | Indices) -> "Trajectory":
         return Trajectory(self.root[frames], self.values[frames])
+
+    def copy(self) -> "Trajectory":
+        return Trajectory(self.root.copy(), self.values.copy())
+
+    def at(self, fps: float, times: Floats) -> "Trajectory":
+        """Its poses at `times` in seconds, given its frame rate."""
+        root = rigid(sample_smoothly(self.root, fps, times))
+        return Trajectory(root, sample_smoothly(self.values, fps, times))
 
 
 class Unknowns:

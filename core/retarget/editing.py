@@ -1,0 +1,315 @@
+"""Solving part of a robot's motion again, to meet a pose or a pin."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..contact import Contact, contacts_between
+from ..errors import KinemimeError, suggest, warn
+from ..geometry import length, rigid, to_rotation_vectors, transform
+from ..robot.build import Build, Point
+from ..robot.motion import RobotMotion
+from ..roles import SIDES, sided
+from ..settings import Settings
+from ..solver.dynamics import Reference, Smoothness
+from ..solver.equations import Term
+from ..solver.threads import single_threaded
+from ..solver.tracking import Orientations, Vectors
+from ..solver.unknowns import Trajectory
+from . import weights
+from .binding import Binding
+from .bound import bind_robot, joint_index
+from .posture import working_limits
+from .problem import Constraints, Stage
+from .stance import Stance, keep_stance
+
+_STAGES = (
+    Stage(footing=2, collision=0.3, smoothing=0.3, iterations=5, tolerance=0.05),
+    Stage(footing=30, collision=3, smoothing=0.3, iterations=14, tolerance=0.004),
+)
+# In seconds:
+_MARGIN = 0.75  # solved on each side of the edits, unless a range is given
+_FADE = 0.15  # the time constant with which an edit dies away
+_STEP = 0.3  # for a planted foot to get to its pin
+_STEP_HEIGHT = 0.05  # leg lengths
+_MISS_ANGLE, _MISS_LENGTH = 0.035, 0.01  # radians and metres that are worth a warning
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """At one frame, these joints have these values, and the root this (4, 4) pose if given."""
+
+    frame: int
+    joints: Mapping[str, float] = field(default_factory=dict)
+    root: Floats | None = None
+
+    @property
+    def first(self) -> int:
+        return self.frame
+
+    @property
+    def last(self) -> int:
+        return self.frame
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """From frame `first` to `last`, a hand or foot is at `poses`, (4, 4) or one for each frame.
+
+    The poses are those of the wrist or ankle, as `pin_pose` gives them. Unless it `turns`, only
+    the position is held.
+    """
+
+    part: str
+    first: int
+    last: int
+    poses: Floats
+    turns: bool = True
+
+
+Edit = Pose | Pin
+
+
+def pin_pose(motion: RobotMotion, part: str, frame: int, binding: Binding | None = None) -> Floats:
+    """(4, 4) where a hand or foot is at a frame: a pin there changes nothing."""
+    _check_frames(motion, frame, frame)
+    build = bind_robot(motion.robot, binding).build
+    at = slice(frame, frame + 1)
+    poses: Floats = _part_poses(
+        build, part, Trajectory(motion.root_poses()[at], motion.joint_values[at])
+    )
+    return poses.reshape(4, 4)
+
+
+@single_threaded()
+def solve_again(
+    motion: RobotMotion,
+    edits: Sequence[Edit] = (),
+    binding: Binding | None = None,
+    settings: Settings | None = None,
+    frames: tuple[int, int] | None = None,
+) -> RobotMotion:
+    """The least, smooth change to some `frames`, first and last, that meets the edits.
+
+    Limits and planted feet come first; an edit that they rule out gets a warning. With no edits
+    this mends whatever slides, sinks, collides or breaks a limit there.
+    """
+    first, last = _range(motion, edits, frames)
+    bound, robot, fps = bind_robot(motion.robot, binding), motion.robot, motion.fps
+    posed = [
+        joint_index(robot, name) + 1 for e in edits if isinstance(e, Pose) for name in e.joints
+    ]
+    # No margin: a pose may use all of a joint's range.
+    constraints = Constraints(bound, settings or Settings(), working_limits(bound.build, 0), posed)
+    # Two frames on each side are held, so that position and speed both carry on.
+    around = np.arange(max(first - 2, 0), min(last + 3, motion.frame_count))
+    whole = Trajectory(motion.travelling_poses(), motion.joint_values.copy())
+    edits = [_within(motion, edit, int(around[0])) for edit in edits]
+    before = whole[around]
+    outside = (around < first) | (around > last)
+    rest = np.where(outside[:, None], weights.HELD, constraints.inertia)
+    fade = constraints.inertia * (_FADE * fps) ** 2
+    goals: list[Term] = [Reference(before, rest)]
+    if edits:
+        goals.append(Smoothness(2 * fade, fade * (_FADE * fps) ** 2, before))
+    for edit in edits:
+        goals += _goals(constraints, before, edit, fps)
+    contacts = contacts_between(motion.contacts, around[0] / fps, around[-1] / fps)
+    kept = _free_pinned_feet(bound.build, contacts, edits, before, fps) if bound.stands else []
+    stance = _stance(constraints, before, contacts, kept, fps)
+    after = before.copy()
+    for stage in _STAGES:
+        # An edit is to fade out smoothly; in mending, the motion itself is smoothed.
+        stage = replace(stage, smoothing=0 if edits else stage.smoothing)
+        stage.run(constraints.whole_clip(goals, stance, fps, stage), after)
+    after.values[:] = robot.coupled(constraints.limits.enforce(after.values, fps))
+    for edit in edits:
+        _warn_if_missed(bound.build, after, edit)
+    whole.root[first : last + 1], whole.values[first : last + 1] = (
+        after.root[~outside],
+        after.values[~outside],
+    )
+    solved = motion.with_poses(whole.root, whole.values)
+    if list(contacts) == kept:
+        return solved
+    start, end = around[0] / fps, around[-1] / fps
+    return replace(solved, contacts=_spliced(motion.contacts, kept, start, end))
+
+
+def _check_frames(motion: RobotMotion, first: int, last: int) -> None:
+    if not 0 <= first <= last < motion.frame_count:
+        raise KinemimeError(
+            f"Frames {first} to {last} are not within the motion. "
+            f"Choose from 0 to {motion.frame_count - 1}."
+        )
+
+
+def _range(
+    motion: RobotMotion, edits: Sequence[Edit], frames: tuple[int, int] | None
+) -> tuple[int, int]:
+    end, margin = motion.frame_count - 1, round(_MARGIN * motion.fps)
+    if frames is None:
+        first = min((edit.first for edit in edits), default=0) - margin
+        last = max((edit.last for edit in edits), default=end) + margin
+        frames = max(first, 0), min(last, end)
+    for edit in edits:
+        _check_frames(motion, edit.first, edit.last)
+        if not frames[0] <= edit.first <= edit.last <= frames[1]:
+            raise KinemimeError("An edit lies outside the frames to solve. Widen the range.")
+    _check_frames(motion, *frames)
+    return frames
+
+
+def _within(motion: RobotMotion, edit: Edit, start: int) -> Edit:
+    """An edit counted from frame `start`, and on the floor that a treadmill moves."""
+    frames = slice(edit.first, edit.last + 1)
+    given = edit.root if isinstance(edit, Pose) else edit.poses
+    values = list(edit.joints.values()) if isinstance(edit, Pose) else []
+    shape = edit.last + 1 - edit.first, 4, 4
+    poses = np.eye(4) if given is None else np.asarray(given, float)
+    if poses.shape not in (shape, shape[1:]) or not (
+        np.isfinite(poses).all() and np.isfinite(values).all()
+    ):
+        raise KinemimeError("An edit needs finite numbers, and one pose or one for each frame.")
+    poses = rigid(np.broadcast_to(poses, shape))
+    poses[:, :3, 3] += 0 if motion.treadmill is None else motion.treadmill[frames]
+    if isinstance(edit, Pose):
+        return replace(edit, frame=edit.frame - start, root=None if given is None else poses[0])
+    return replace(edit, first=edit.first - start, last=edit.last - start, poses=poses)
+
+
+def _part(build: Build, part: str) -> tuple[Point, int]:
+    """A hand's or foot's wrist or ankle, and its body."""
+    limbs = {f"{side}_foot": leg for side, leg in build.legs.items()}
+    limbs |= {f"{side}_hand": arm for side, arm in build.arms.items()}
+    if part not in limbs:
+        raise KinemimeError(
+            f"{build.robot.origin}: it has no {part} to pin. {suggest(part, limbs)}"
+        )
+    return limbs[part].end, limbs[part].last
+
+
+def _part_poses(build: Build, part: str, trajectory: Trajectory) -> Floats:
+    point, body = _part(build, part)
+    poses = build.rest.kinematics.body_poses(trajectory.root, trajectory.values)
+    position = poses[:, point.body, :3] @ np.append(point.local, 1)
+    return transform(poses[:, body, :3, :3] @ build.local_axes(body), position)
+
+
+def _goals(constraints: Constraints, before: Trajectory, edit: Edit, fps: float) -> list[Term]:
+    build, unknowns, count = constraints.bound.build, constraints.unknowns, len(before)
+    if isinstance(edit, Pose):
+        wanted, firm = before.copy(), np.zeros((count, unknowns.count))
+        for name, value in edit.joints.items():
+            joint, limits = joint_index(build.robot, name), constraints.limits
+            wanted.values[edit.frame, joint] = np.clip(
+                value, limits.lower[joint], limits.upper[joint]
+            )
+            firm[edit.frame, unknowns.root_count :] += unknowns.motors == joint
+        if edit.root is not None:
+            wanted.root[edit.frame], firm[edit.frame, : unknowns.root_count] = edit.root, 1
+        return [Reference(wanted, firm * constraints.inertia * weights.EDIT * fps / 30)]
+    point, body = _part(build, edit.part)
+    targets, during = np.tile(np.eye(4), (count, 1, 1, 1)), np.zeros((count, 1, 3))
+    targets[edit.first : edit.last + 1, 0], during[edit.first : edit.last + 1] = edit.poses, 1
+    position = during * weights.PIN / build.size**2
+    turn = during * weights.PIN_TURN * edit.turns
+    return [
+        Vectors(
+            np.array([point.body]),
+            point.local[None],
+            np.ones((1, 1)),
+            targets[..., :3, 3],
+            position,
+            0,
+        ),
+        Orientations(
+            np.array([body]),
+            build.local_axes(body)[None],
+            targets[..., :3, :3],
+            turn,
+            np.array([-1]),
+        ),
+    ]
+
+
+def _free_pinned_feet(
+    build: Build, contacts: Sequence[Contact], edits: Sequence[Edit], before: Trajectory, fps: float
+) -> list[Contact]:
+    """The contacts less the time that a foot needs to step to a pin elsewhere, and back."""
+    kept = list(contacts)
+    for pin in (edit for edit in edits if isinstance(edit, Pin) and edit.part in sided("foot")):
+        now = _part_poses(build, pin.part, before[pin.first : pin.last + 1])
+        if length((now - pin.poses)[:, :3, 3]).max() < _MISS_LENGTH / 5:
+            continue
+        start, end = pin.first / fps - _STEP, pin.last / fps + _STEP
+        own = [contact for contact in kept if pin.part.startswith(contact.side)]
+        kept = [c for c in kept if c not in own] + list(_spliced(own, [], start, end))
+    return kept
+
+
+def _spliced(
+    contacts: Sequence[Contact], inner: Sequence[Contact], start: float, end: float
+) -> tuple[Contact, ...]:
+    """With those from `start` to `end` replaced by `inner`, which are counted from `start`."""
+    earlier = [replace(c, end=min(c.end, start)) for c in contacts if c.start < start]
+    later = [replace(c, start=max(c.start, end)) for c in contacts if c.end > end]
+    return (
+        *earlier,
+        *(replace(c, start=c.start + start, end=c.end + start) for c in inner),
+        *later,
+    )
+
+
+def _stance(
+    constraints: Constraints,
+    before: Trajectory,
+    contacts: Sequence[Contact],
+    kept: Sequence[Contact],
+    fps: float,
+) -> Stance | None:
+    if not constraints.bound.stands:
+        return None
+    build = constraints.bound.build
+    poses = build.rest.kinematics.body_poses(before.root, before.values)
+    stance = keep_stance(build, poses, kept, fps)
+    # A foot that is freed lifts on its way, rather than drag.
+    clearance = stance.clearance * (keep_stance(build, poses, contacts, fps).planted < 1)
+    times = np.arange(len(before)) / fps
+    for foot, side in enumerate(SIDES):
+        cuts = [c.end for c in kept if c.side == side and c not in contacts]
+        cuts += [c.start - _STEP for c in kept if c.side == side and c not in contacts]
+        for cut in cuts:
+            arc = np.sin(np.pi * np.clip((times - cut) / _STEP, 0, 1)) ** 2
+            clearance[:, foot] += _STEP_HEIGHT * arc * (1 - stance.planted[:, foot])
+    return replace(stance, clearance=clearance)
+
+
+def _warn_if_missed(build: Build, solved: Trajectory, edit: Edit) -> None:
+    misses = {}
+    if isinstance(edit, Pin):
+        got = _part_poses(build, edit.part, solved[edit.first : edit.last + 1])
+        misses[edit.part] = _miss(got, edit.poses, turns=edit.turns)
+    else:
+        for name, value in edit.joints.items():
+            off = abs(solved.values[edit.frame, joint_index(build.robot, name)] - value)
+            misses[name] = f"{np.degrees(off):.0f}°" if off > _MISS_ANGLE else ""
+        if edit.root is not None:
+            misses["the root"] = _miss(solved.root[edit.frame], edit.root, turns=True)
+    if missed := [f"{name} by {size}" for name, size in misses.items() if size]:
+        warn(
+            f"The edit is missed: {', '.join(missed)}. A range, a speed, a planted foot or the "
+            "robot's reach is in the way; try a smaller edit or more frames."
+        )
+
+
+def _miss(got: Floats, wanted: Floats, *, turns: bool) -> str:
+    distance = length((got - wanted)[..., :3, 3]).max()
+    angle = length(
+        to_rotation_vectors(got[..., :3, :3] @ wanted[..., :3, :3].swapaxes(-1, -2))
+    ).max()
+    if distance > _MISS_LENGTH:
+        return f"{100 * distance:.1f} cm"
+    return f"{np.degrees(angle):.0f}°" if turns and angle > _MISS_ANGLE else ""
