@@ -2,13 +2,16 @@
 
 import bpy
 
-from . import export, imports, preview, properties, robots, solve
+from . import binding, edit, export, imports, preview, properties, review, robots, solve
 
 CLASSES = (
     *properties.CLASSES,
     *imports.CLASSES,
     *robots.CLASSES,
+    *binding.CLASSES,
     *solve.CLASSES,
+    *review.CLASSES,
+    *edit.CLASSES,
     *export.CLASSES,
     *preview.CLASSES,
 )

@@ -9,6 +9,8 @@ import bpy
 
 from ..core.errors import KinemimeError, KinemimeWarning
 from ..scene import records
+from ..scene.robot_action import has_motion
+from . import jobs
 from .properties import chosen
 
 _PATH_OPTIONS: set[Any] = {"SKIP_SAVE"}
@@ -17,7 +19,10 @@ if bpy.app.version >= (4, 5):
 
 
 class Step(bpy.types.Operator):
-    """A step of the work. `run` does all that can fail before it changes the scene."""
+    """A step of the work. `run` does all that can fail before it changes the scene.
+
+    It `needs` any of a "source", a "robot" and a "motion" on that robot.
+    """
 
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
     needs: ClassVar[tuple[str, ...]] = ()
@@ -27,28 +32,45 @@ class Step(bpy.types.Operator):
         raise NotImplementedError
 
     @classmethod
+    def require(cls, context: bpy.types.Context) -> None:
+        """Raise the reason why the step cannot be taken now. Every redraw calls this."""
+        if jobs.running():
+            raise KinemimeError("A solve is running. Wait for it, or press Esc.")
+        for role in cls.needs:
+            if role == "motion":
+                if not has_motion(chosen(context, "robot")):
+                    raise KinemimeError("The robot has no motion yet. Retarget first.")
+            else:
+                chosen(context, role)
+
+    @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         try:
-            for role in cls.needs:
-                chosen(context, role)
+            cls.require(context)
         except KinemimeError as error:
             cls.poll_message_set(str(error))
             return False
         return True
 
     def execute(self, context: bpy.types.Context) -> set[Any]:
+        return self.attempt(context, self.run)
+
+    def attempt(
+        self, context: bpy.types.Context, work: Callable[[bpy.types.Context, bpy.types.Scene], str]
+    ) -> set[Any]:
         scene: Any = context.scene
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", KinemimeWarning)
             try:
-                # This record is the format version of the properties in `scene.kinemime`.
+                # This record is the format version of all our properties in the scene.
                 records.load(scene, "workbench")
-                done = self.run(context, scene)
+                done = work(context, scene)
             except KinemimeError as error:
                 self.report({"ERROR"}, str(error))
                 return {"CANCELLED"}
         records.store(scene, "workbench", {})
-        self.report({"INFO"}, done)
+        if done:
+            self.report({"INFO"}, done)
         for message in dict.fromkeys(str(warning.message) for warning in caught):
             self.report({"WARNING"}, message)
         return {"FINISHED"}

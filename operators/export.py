@@ -6,12 +6,17 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
 from ..core import write
+from ..core.errors import warn
 from ..core.formats.outputs import FORMATS
 from ..core.settings import MAX_FPS
 from ..scene.curves import action_of
-from ..scene.robot_action import has_motion, motion_of
+from ..scene.edits import take_of, unkeyed_edit
 from .base import FileStep
-from .properties import as_typed, chosen
+from .lists import frames_text
+from .properties import as_typed, chosen, workbench
+from .review import broken_limits
+
+_MOST_NOTES = 3
 
 
 class Export(FileStep):
@@ -20,7 +25,7 @@ class Export(FileStep):
     bl_description = "Write the robot's motion as it is now, with any edits"
     # Undoing cannot take a file back, and redoing would write it at every change of an option.
     bl_options = set()  # noqa: RUF012
-    needs = ("robot",)
+    needs = ("motion",)
 
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(
@@ -49,17 +54,23 @@ class Export(FileStep):
         options={"SKIP_SAVE"},
     )
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        if not super().poll(context):
-            return False
-        cls.poll_message_set("The robot has no motion yet. Retarget first.")
-        return has_motion(chosen(context, "robot"))
-
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        path, motion = self.path(), motion_of(scene, chosen(context, "robot"))
+        path, obj = self.path(), chosen(context, "robot")
+        take = take_of(scene, obj)
+        broken, unkeyed = broken_limits(scene, obj, take), unkeyed_edit(scene, obj, take)
         name = None if self.format == "auto" else self.format
-        write(motion, path, format=name, fps=as_typed(self.fps) or None, degrees=self.degrees)
+        fps = as_typed(self.fps) or None
+        write(take.motion, path, format=name, fps=fps, degrees=self.degrees)
+        notes = [f"{fault.describe()}, {frames_text(take.frames, fault)}." for fault in broken]
+        if len(notes) > _MOST_NOTES:
+            notes[_MOST_NOTES:] = [f"Check Again in Review lists {len(notes) - _MOST_NOTES} more."]
+        if broken:
+            notes.append("Solve Again mends broken limits.")
+        if unkeyed:
+            notes.append("The pose on this frame has no key, so it is not in the file.")
+        workbench(context).export_warning = " ".join(notes)
+        if notes:
+            warn(f"{Path(path).name}: {' '.join(notes)}")
         return f"Wrote {path}"
 
     def suggested_name(self, context: bpy.types.Context) -> str:

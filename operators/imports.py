@@ -24,8 +24,11 @@ class ImportMotion(SourceProperties, FileStep):
         clip = read_motion(self.path(), self.source_options())
         bench = workbench(context)
         stage.hide_replaced(bench.source)
-        bench.source = person = add_person(scene, clip)
-        stage.stand_beside(person, clip)
+        person, leg = add_person(scene, clip), clip.figure.leg_length
+        stage.stand_beside(person, None, 1.0, stage.GAP * leg)
+        bench.source = person
+        if not bpy.app.background:
+            stage.look_at(context.screen, person, leg * person.scale.x)
         show_frames(scene, person)
         return f"Imported {person.name}: {clip.frame_count} frames at {clip.fps:.4g} fps"
 

@@ -14,9 +14,11 @@ from bpy.props import (
     StringProperty,
 )
 
+from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from ..core.settings import MAX_FPS, Axis, Settings, SourceOptions
-from ..scene.robot_record import is_robot
+from ..scene.robot_record import can_be_robot, is_robot
+from . import binding_table, lists
 
 _SETTINGS, _OPTIONS = Settings(), SourceOptions()
 _AXES = [
@@ -96,7 +98,7 @@ class SolveProperties(bpy.types.PropertyGroup):
 
     tracking: FloatProperty(
         name="Tracking",
-        description="How closely to follow the person. Raise it if the robot lags",
+        description="How closely to follow the person, as a weight. Raise it if the robot lags",
         default=_SETTINGS.tracking,
         min=0.01,
         soft_max=10,
@@ -104,7 +106,7 @@ class SolveProperties(bpy.types.PropertyGroup):
     )
     smoothness: FloatProperty(
         name="Smoothness",
-        description="Raise it if the robot jitters",
+        description="How much sudden moves cost, as a weight. Raise it if the robot jitters",
         default=_SETTINGS.smoothness,
         min=0,
         soft_max=10,
@@ -185,16 +187,40 @@ class SolveProperties(bpy.types.PropertyGroup):
         return Settings(**values)
 
 
+def _start_from_scene(span: Any, _: bpy.types.Context) -> None:
+    if span.use and not span.is_property_set("last"):
+        span.first, span.last = span.id_data.frame_start, span.id_data.frame_end
+
+
+class FrameRange(bpy.types.PropertyGroup):
+    use: BoolProperty(
+        name="Frame Range", description="Solve only these frames", update=_start_from_scene
+    )
+    first: IntProperty(name="Start", description="The first scene frame to solve")
+    last: IntProperty(name="End", description="The last scene frame to solve")
+
+    def within(self, frames: Floats, owner: str) -> tuple[int, int]:
+        """The first and last of (T,) scene frames that it holds."""
+        if not self.use:
+            return 0, len(frames) - 1
+        return lists.frames_within(frames, self.first, self.last, f"{owner}'s frame range")
+
+
 def _is_source(_: Any, obj: bpy.types.Object) -> bool:
     return obj.type == "ARMATURE" and not is_robot(obj)
 
 
 def _is_robot(_: Any, obj: bpy.types.Object) -> bool:
-    return is_robot(obj)
+    return can_be_robot(obj)
 
 
-def _unbind(bench: Any, _: bpy.types.Context) -> None:
-    bench.binding = ""
+def _source_chosen(bench: Any, _: bpy.types.Context) -> None:
+    binding_table.refill(bench, new_robot=False)
+
+
+def _robot_chosen(bench: Any, _: bpy.types.Context) -> None:
+    binding_table.refill(bench, new_robot=True)
+    lists.mark_faults(bench)
 
 
 class Workbench(bpy.types.PropertyGroup):
@@ -205,21 +231,40 @@ class Workbench(bpy.types.PropertyGroup):
         description="The animated armature to copy",
         type=bpy.types.Object,
         poll=_is_source,
-        update=_unbind,
+        update=_source_chosen,
     )
     robot: PointerProperty(
         name="Robot",
         description="The robot that is to move",
         type=bpy.types.Object,
         poll=_is_robot,
-        update=_unbind,
+        update=_robot_chosen,
     )
     binding: StringProperty(
         name="Binding",
         description="Which bone leads which link, as the text of a binding file",
         options={"HIDDEN"},
+        update=binding_table.check_rows,
     )
+    table: PointerProperty(type=binding_table.Table)
     solve: PointerProperty(type=SolveProperties)
+    solve_range: PointerProperty(type=FrameRange)
+    edit_range: PointerProperty(type=FrameRange)
+    fault: IntProperty(
+        name="Fault", description="Click to go to it", default=-1, update=lists.go_to_fault
+    )
+    show_markers: BoolProperty(
+        name="Markers",
+        description="Mark the faults on the timeline",
+        default=True,
+        update=lists.mark_faults,
+    )
+    show_contacts: BoolProperty(
+        name="Contacts",
+        description="Draw a ring under each foot while it is meant to be planted",
+        default=True,
+    )
+    export_warning: StringProperty(description="The limits that the last export found broken")
 
 
 def workbench(context: bpy.types.Context) -> Any:
@@ -241,4 +286,4 @@ def as_typed(value: Any) -> Any:
     return float(str(np.float32(value))) if isinstance(value, float) else value
 
 
-CLASSES = (SolveProperties, Workbench)
+CLASSES = (*binding_table.CLASSES, *lists.CLASSES, SolveProperties, FrameRange, Workbench)

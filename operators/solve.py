@@ -1,62 +1,205 @@
-"""Binding the source to the robot, and retargeting."""
+"""Retargeting: at once for a script, and in the background for a click."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
-from ..core import assess, bind, retarget
-from ..core.formats.binding_file import binding_from_text, binding_to_text
-from ..core.retarget.pairing import Pairing, pair
-from ..scene import records, stage
-from ..scene.person import clip_of
+from ..core import Binding, Clip, Quality, Robot, RobotMotion, Settings, assess, retarget
+from ..core.arrays import Floats
+from ..core.errors import KinemimeError
+from ..core.retarget.faults import Fault, find_faults
+from ..scene import pacing
+from ..scene.armatures import check_readable
+from ..scene.person import clip_frames
 from ..scene.robot_action import key_motion
 from ..scene.robot_record import load_robot
-from ..scene.timeline import frame_span, show_frames
+from ..scene.solved import Origin, store_solved
+from ..scene.timeline import check_keyable, frames_of, show_frames
+from . import jobs
 from .base import Step, progress
+from .binding import binding_for, source_clip
+from .binding_table import adopt, is_automatic
+from .lists import list_faults
 from .properties import chosen, workbench
+from .review import store_quality
+
+_SOLVING_SHARE = 0.9  # of the wait; reviewing takes the rest
 
 
-class Bind(Step):
-    bl_idname = "kinemime.bind"
-    bl_label = "Bind"
-    bl_description = "Work out which of the source's bones leads which of the robot's links"
-    needs = ("source", "robot")
+class Outcome(NamedTuple):
+    motion: RobotMotion
+    quality: Quality
+    faults: list[Fault]
 
-    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        source, obj = chosen(context, "source"), chosen(context, "robot")
-        clip, robot = clip_of(scene, source), load_robot(obj)
-        _adopt(context, pair(clip, robot, bind(clip, robot)))
-        return f"Bound {source.name} to {obj.name}"
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """All that a solve needs, read from the scene beforehand.
+
+    Attributes:
+        whole: The source's clip, which plays at (T,) scene `frames`.
+        span: The first and last of them to solve.
+        objects: Identifies the source and the robot, as an undo meanwhile would replace them.
+    """
+
+    whole: Clip
+    frames: Floats
+    span: tuple[int, int]
+    robot: Robot
+    binding: Binding
+    settings: Settings
+    objects: tuple[int, int]
+
+    @property
+    def seconds(self) -> tuple[float, float]:
+        return self.span[0] / self.whole.fps, self.span[1] / self.whole.fps
+
+    def solve(self, tell: jobs.Progress) -> Outcome:
+        is_whole = self.span == (0, len(self.frames) - 1)
+        clip = self.whole if is_whole else self.whole.between(*self.seconds)
+        motion = retarget(
+            clip, self.robot, self.binding, self.settings, lambda x: tell(_SOLVING_SHARE * x)
+        )
+        quality = assess(motion, clip, self.binding)
+        tell((1 + _SOLVING_SHARE) / 2)
+        return Outcome(motion, quality, find_faults(motion, self.binding, self.settings))
 
 
 class Retarget(Step):
     bl_idname = "kinemime.retarget"
     bl_label = "Retarget"
-    bl_description = "Give the robot the source's motion as a new action, binding first if needed"
+    bl_description = "Give the robot the source's motion as a new action"
+    # Without REGISTER, which would offer to redo a long solve that has no options.
+    bl_options = {"UNDO"}  # noqa: RUF012
     needs = ("source", "robot")
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        bench = workbench(context)
-        source, obj = chosen(context, "source"), chosen(context, "robot")
-        clip, robot = clip_of(scene, source), load_robot(obj)
-        text = bench.binding
-        binding = binding_from_text(text, "The scene's binding") if text else bind(clip, robot)
+        task = _task(context, scene)
         with progress(context) as show:
-            motion = retarget(clip, robot, binding, bench.solve.settings(), progress=show)
-        quality = assess(motion, clip, binding)
+            outcome = task.solve(show)
+        return _keep(context, scene, task, outcome)
 
-        name, start = f"{source.name} on {obj.name}", frame_span(scene, source)[0]
-        action = key_motion(scene, obj, motion, name, start)
-        records.store(action, "quality", {"lines": quality.lines(), "values": quality.as_dict()})
-        if not text:
-            _adopt(context, pair(clip, robot, binding))
-        show_frames(scene, obj)
+    def invoke(self, context: bpy.types.Context, _: bpy.types.Event) -> set[Any]:
         if bpy.app.background:
-            print(*quality.lines(), sep="\n")
-        return f"Retargeted {motion.frame_count} frames into the action {action.name}"
+            return self.execute(context)
+        if self.attempt(context, self._prepare) != {"FINISHED"}:
+            return {"CANCELLED"}
+        self._job.start()
+        self._timer = context.window_manager.event_timer_add(0.1, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
+        if event.type == "ESC" and event.value == "PRESS":
+            self._job.stop()
+            return {"RUNNING_MODAL"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        for area in context.screen.areas:
+            for region in area.regions:
+                if region.type == "UI":
+                    region.tag_redraw()
+        if self._job.is_alive():
+            context.workspace.status_text_set(f"Retargeting: {self._job.done:.0%}. Esc cancels.")
+            return {"PASS_THROUGH"}
+        self._tidy(context)
+        if self._job.stopped:
+            self.report({"INFO"}, "Cancelled: nothing was changed")
+            return {"CANCELLED"}
+        return self.attempt(context, self._finish)
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        """Blender calls this when it quits or opens another file."""
+        self._job.stop()
+        self._tidy(context)
+
+    def _prepare(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        self._task = _task(context, scene)
+        self._job = jobs.Job(self._task.solve)
+        return ""
+
+    def _finish(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        return _keep(context, scene, self._task, self._job.result())
+
+    def _tidy(self, context: bpy.types.Context) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
 
 
-def _adopt(context: bpy.types.Context, pairing: Pairing) -> None:
-    stage.stand_beside(chosen(context, "source"), pairing.clip, pairing.scale)
-    workbench(context).binding = binding_to_text(pairing.binding)
+class RestorePace(Step):
+    bl_idname = "kinemime.restore_pace"
+    bl_label = "Restore Own Pace"
+    bl_description = (
+        "The person plays a retimed copy of their action, to keep in step with the robot. Go back "
+        "to the original, which is the one to edit"
+    )
+    needs = ("source",)
+
+    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        source = chosen(context, "source")
+        check_keyable(source)
+        pacing.restore_pace(source)
+        return f"{source.name} moves at their own pace"
 
 
-CLASSES = (Bind, Retarget)
+def _objects(context: bpy.types.Context) -> tuple[int, int]:
+    return chosen(context, "source").session_uid, chosen(context, "robot").session_uid
+
+
+def _task(context: bpy.types.Context, scene: bpy.types.Scene) -> Task:
+    bench, source, obj = workbench(context), chosen(context, "source"), chosen(context, "robot")
+    if source == obj:
+        raise KinemimeError(f"{obj.name}: it is both source and robot. Choose another for one.")
+    check_readable(obj)
+    check_keyable(obj)
+    clip, robot = source_clip(context), load_robot(obj)
+    frames = clip_frames(scene, source, clip)
+    return Task(
+        bench.source.kinemime_contacts.applied_to(clip, frames),
+        frames,
+        bench.solve_range.within(frames, "Solve"),
+        robot,
+        binding_for(bench, clip, robot),
+        bench.solve.settings(),
+        _objects(context),
+    )
+
+
+def _keep(context: bpy.types.Context, scene: bpy.types.Scene, task: Task, outcome: Outcome) -> str:
+    if _objects(context) != task.objects:
+        raise KinemimeError("Another source or robot was chosen during the solve. Retarget again.")
+    bench, motion = workbench(context), outcome.motion
+    source, obj, start = bench.source, bench.robot, float(task.frames[task.span[0]])
+    action = key_motion(scene, obj, motion, f"{source.name} on {obj.name}", start)
+    followed = pacing.own_action(source)
+    origin = Origin((followed or source).name, *task.seconds)
+    store_solved(obj, motion, start, task.binding, origin)
+    store_quality(action, outcome.quality)
+    frames = frames_of(scene, obj)[0]
+    list_faults(bench, outcome.faults, frames)
+    if is_automatic(bench):
+        adopt(bench, task.binding, automatic=True)
+    if not (source.kinemime_contacts.corrected and source.kinemime_contacts.are_current()):
+        source.kinemime_contacts.fill(task.whole, task.frames)
+    _pace(source, task, motion, frames)
+    show_frames(scene, obj)
+    if bpy.app.background:
+        print(*outcome.quality.lines(), sep="\n")
+    return f"Retargeted {motion.frame_count} frames into the action {action.name}"
+
+
+def _pace(source: bpy.types.Object, task: Task, motion: RobotMotion, frames: Floats) -> None:
+    if motion.source_times is None:
+        pacing.restore_pace(source)
+        return
+    # The person waits while the robot leads in and out.
+    known = np.isfinite(motion.source_times)
+    times = task.seconds[0] + np.interp(frames, frames[known], motion.source_times[known])
+    own_frames = np.interp(times * task.whole.fps, np.arange(len(task.frames)), task.frames)
+    pacing.keep_in_step(source, frames, own_frames)
+
+
+CLASSES = (Retarget, RestorePace)

@@ -1,10 +1,13 @@
 """What the sidebar's panels share."""
 
+import textwrap
 from typing import Any
 
 import bpy
 
 from ..operators.properties import workbench
+
+_CHARACTER_WIDTH, _MARGINS = 6.0, 50  # pixels at a UI scale of one
 
 
 class Section(bpy.types.Panel):
@@ -17,3 +20,38 @@ class Section(bpy.types.Panel):
 
     def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
         raise NotImplementedError
+
+
+class Folded(Section):
+    """A section that the common path does without."""
+
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+
+class Listing(bpy.types.UIList):
+    def draw_item(
+        self, context: Any, layout: Any, owner: Any, item: Any, icon: int, active: Any, name: str
+    ) -> None:
+        self.fill(layout, item)
+
+    def fill(self, layout: Any, item: Any) -> None:
+        raise NotImplementedError
+
+
+def paragraph(layout: Any, context: bpy.types.Context, text: str, icon: str = "NONE") -> None:
+    """Text wrapped to the sidebar's width, which a label does not do."""
+    pixels = context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS
+    width = max(int(pixels / _CHARACTER_WIDTH) - (0 if icon == "NONE" else 4), 12)
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for line in textwrap.wrap(" ".join(text.split()), width):
+        column.label(text=line, icon=icon)
+        icon = "NONE" if icon == "NONE" else "BLANK1"
+
+
+def frame_range(layout: Any, span: Any) -> None:
+    layout.prop(span, "use")
+    if span.use:
+        row = layout.row(align=True)
+        row.prop(span, "first")
+        row.prop(span, "last")

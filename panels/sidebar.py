@@ -1,18 +1,14 @@
 """The Kinemime tab of the 3D viewport's sidebar, in the order of the work."""
 
-import textwrap
 from typing import Any
 
 import bpy
 
-from ..core.errors import KinemimeError
-from ..scene import records
-from ..scene.curves import action_of
-from . import robot
+from ..operators import jobs
+from ..scene.pacing import is_in_step
+from . import binding, review, robot
 from .menus import SamplesMenu
-from .section import Section
-
-_CHARACTER_WIDTH, _MARGINS = 6.0, 50  # pixels at a UI scale of one
+from .section import Folded, Section, frame_range, paragraph
 
 
 class SourcePanel(Section):
@@ -24,6 +20,8 @@ class SourcePanel(Section):
         row.operator("kinemime.import_motion", icon="IMPORT")
         row.menu(SamplesMenu.bl_idname, text="", icon="PRESET")
         layout.prop(bench, "source", text="", icon="ARMATURE_DATA")
+        if bench.source and is_in_step(bench.source):
+            layout.operator("kinemime.restore_pace", icon="TIME")
 
 
 class SolvePanel(Section):
@@ -31,18 +29,19 @@ class SolvePanel(Section):
     bl_label = "Solve"
 
     def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
-        text, icon = ("Bind Again", "LINKED") if bench.binding else ("Bind", "UNLINKED")
-        layout.operator("kinemime.bind", text=text, icon=icon)
         row = layout.row()
         row.scale_y = 1.5
-        row.operator("kinemime.retarget", icon="PLAY")
+        if job := jobs.running():
+            text = "Cancelling" if job.stopped else f"{job.done:.0%}   Esc cancels"
+            row.progress(factor=job.done, text=text)
+        else:
+            row.operator("kinemime.retarget", icon="PLAY")
 
 
-class SettingsPanel(Section):
+class SettingsPanel(Folded):
     bl_idname = "KINEMIME_PT_settings"
     bl_label = "Settings"
     bl_parent_id = SolvePanel.bl_idname
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
         for group in (
@@ -54,26 +53,19 @@ class SettingsPanel(Section):
             for name in group:
                 column.prop(bench.solve, name)
         layout.prop(bench.solve, "method", text="")
+        frame_range(layout, bench.solve_range)
 
 
-class ReviewPanel(Section):
-    bl_idname = "KINEMIME_PT_review"
-    bl_label = "Review"
+class MotorsPanel(Folded):
+    bl_idname = "KINEMIME_PT_motors"
+    bl_label = "Motors"
+    bl_parent_id = SolvePanel.bl_idname
 
     def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
-        try:
-            quality = records.load(bench.robot and action_of(bench.robot), "quality")
-            lines = quality["lines"] if quality else ["Retarget to see the quality."]
-        except KinemimeError as error:
-            lines = [str(error)]
-        pixels = context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS
-        for line in lines:
-            column = layout.column(align=True)
-            column.scale_y = 0.8
-            for part in textwrap.wrap(
-                " ".join(line.split()), max(int(pixels / _CHARACTER_WIDTH), 12)
-            ):
-                column.label(text=part)
+        layout.prop(bench.solve, "fit_to_motors")
+        row = layout.row(align=True)
+        row.prop(bench.solve, "lead_in")
+        row.prop(bench.solve, "lead_out")
 
 
 class ExportPanel(Section):
@@ -81,7 +73,18 @@ class ExportPanel(Section):
     bl_label = "Export"
 
     def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
-        layout.operator("kinemime.export", icon="EXPORT")
+        column = layout.column(align=True)
+        column.operator("kinemime.export", icon="EXPORT")
+        column.operator("kinemime.render_preview", icon="RENDER_ANIMATION")
+        if bench.export_warning:
+            paragraph(layout, context, bench.export_warning, "ERROR")
 
 
-CLASSES = (SourcePanel, *robot.CLASSES, SolvePanel, SettingsPanel, ReviewPanel, ExportPanel)
+CLASSES = (
+    SourcePanel,
+    *robot.CLASSES,
+    *binding.CLASSES,
+    *(SolvePanel, SettingsPanel, MotorsPanel),
+    *review.CLASSES,
+    ExportPanel,
+)

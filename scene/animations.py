@@ -12,7 +12,7 @@ from ..core.geometry import UP, continuous, length, to_matrices, to_quaternions,
 from ..core.human.animation import Animation, Skeleton
 from . import records
 from .armatures import BonePlan, check_readable, new_armature, quaternion_keys, rest_of
-from .poses import Poses, rigid_tree, sample_poses
+from .poses import Poses, rest_poses, rigid_tree, sample_poses
 from .timeline import frames_of, new_action
 
 _SHORTEST_BONE = 0.01  # of the skeleton's size
@@ -42,13 +42,28 @@ def is_imported(obj: bpy.types.Object) -> bool:
     return records.load(obj.data, "skeleton") is not None
 
 
-def animation_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Animation:
-    """What an armature does in the world, in Blender's units, with its bones unrotated at rest."""
+def animation_of(
+    scene: bpy.types.Scene, obj: bpy.types.Object, most: int | None = None
+) -> Animation:
+    """What an armature does in the world, in Blender's units, with its bones unrotated at rest.
+
+    With `most`, only that many frames are read, spread over the motion.
+    """
     check_readable(obj)
     frames, fps = frames_of(scene, obj)
-    poses = sample_poses(scene, obj, frames)
+    stride = math.ceil(len(frames) / most) if most else 1
+    return _animation(obj, sample_poses(scene, obj, frames[::stride]), fps / stride)
+
+
+def skeleton_of(obj: bpy.types.Object) -> Skeleton:
+    """That of `animation_of`, without reading any motion."""
+    check_readable(obj)
+    return _animation(obj, rest_poses(obj), 1.0).skeleton
+
+
+def _animation(obj: bpy.types.Object, poses: Poses, fps: float) -> Animation:
     if is_imported(obj):
-        poses = poses._replace(placement=np.tile(np.eye(4), (len(frames), 1, 1)))
+        poses = poses._replace(placement=np.tile(np.eye(4), (len(poses.posed), 1, 1)))
     else:
         poses = _with_tips(obj, poses)
     tree = rigid_tree(poses)

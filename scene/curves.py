@@ -33,6 +33,13 @@ def action_of(obj: bpy.types.Object) -> bpy.types.Action | None:
     return obj.animation_data.action if obj.animation_data else None
 
 
+def assign_action(obj: bpy.types.Object, action: bpy.types.Action) -> None:
+    data: Any = obj.animation_data
+    data.action = action
+    if hasattr(data, "action_slot") and data.action_slot is None and action.slots:
+        data.action_slot = action.slots[0]
+
+
 def curves_of(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     """The curves of the object's action that have an effect on it."""
     data, action = obj.animation_data, action_of(obj)

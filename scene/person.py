@@ -1,20 +1,27 @@
 """A person's clip as an armature in the scene, and any armature as a clip."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import bpy
 
+from ..core.arrays import Floats
+from ..core.human.anatomy import find_anatomy
 from ..core.human.clip import Clip, Reading
 from ..core.human.reading import understand
 from ..core.settings import SourceOptions
 from . import records
-from .animations import add_animation, animation_of, is_imported
+from .animations import add_animation, animation_of, is_imported, skeleton_of
+from .armatures import check_readable
 from .curves import action_of
 from .mannequin import add_mannequin
+from .pacing import own_action, own_pace
+from .timeline import frames_of
 
 # An imported clip is in the core's terms already, perhaps by the user's own overrides.
 _AS_IT_IS = SourceOptions(unit=1.0, up="z", facing="x", floor=0.0, skip_frames=0, travel="file")
+_GLANCE = 64  # frames
 
 
 def add_person(scene: bpy.types.Scene, clip: Clip) -> bpy.types.Object:
@@ -27,15 +34,35 @@ def add_person(scene: bpy.types.Scene, clip: Clip) -> bpy.types.Object:
     return obj
 
 
-def clip_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Clip:
-    """The person that an armature plays now, with any edits."""
-    animation, action = animation_of(scene, obj), action_of(obj)
+def clip_of(
+    scene: bpy.types.Scene, obj: bpy.types.Object, bones: Mapping[str, str] | None = None
+) -> Clip:
+    """The person that an armature plays now, with any edits, and `bones` by role if given."""
+    check_readable(obj)
+    with own_pace(obj):
+        animation, action = animation_of(scene, obj), action_of(obj)
     known = records.load(action, "clip")
     if not (known and action and is_imported(obj)):
-        return understand(animation)
+        return understand(animation, SourceOptions(bones=bones or {}))
     roles = known["bones"] if set(known["bones"].values()) <= {*animation.skeleton.names} else {}
-    clip = understand(animation, replace(_AS_IT_IS, bones=roles))
+    clip = understand(animation, replace(_AS_IT_IS, bones=bones or roles))
     added = records.load_arrays(action, "clip")["added_travel"]
     if len(added) != clip.frame_count:
         return clip
     return replace(clip, reading=Reading(**known["reading"]), added_travel=added)
+
+
+def clip_frames(scene: bpy.types.Scene, obj: bpy.types.Object, clip: Clip) -> Floats:
+    """(T,) the scene frames of the armature's clip, at its own pace."""
+    with own_pace(obj):
+        # What the clip lacks is a reference pose at the start.
+        return frames_of(scene, obj)[0][-clip.frame_count :]
+
+
+def find_bones(scene: bpy.types.Scene, obj: bpy.types.Object) -> dict[str, str]:
+    """Bone names by role, from a glance at the motion."""
+    known, names = records.load(own_action(obj), "clip"), skeleton_of(obj).names
+    if known and set(known["bones"].values()) <= set(names):
+        return dict(known["bones"])
+    anatomy = find_anatomy(animation_of(scene, obj, _GLANCE), {})
+    return {role: names[bone] for role, bone in anatomy.bones.items()}

@@ -41,12 +41,18 @@ class Tree(NamedTuple):
     rotations: "Floats"
 
 
-def sample_poses(scene: bpy.types.Scene, obj: bpy.types.Object, frames: "Floats") -> Poses:
-    """The armature at (T,) `frames`, which may be fractions. The scene is left as it was."""
+def rest_poses(obj: bpy.types.Object) -> Poses:
+    """One frame of the armature at rest."""
     bones = _parents_first(obj)
     names = [bone.name for bone in bones]
     parents = [names.index(bone.parent.name) if bone.parent else -1 for bone in bones]
     rest = np.array([bone.bone.matrix_local for bone in bones])
+    return Poses(names, parents, rest, rest[None], np.array(obj.matrix_world)[None])
+
+
+def sample_poses(scene: bpy.types.Scene, obj: bpy.types.Object, frames: "Floats") -> Poses:
+    """The armature at (T,) `frames`, which may be fractions. The scene is left as it was."""
+    bones, (names, parents, rest, _, _) = _parents_first(obj), rest_poses(obj)
     if not follows_curves_alone(obj):
         return Poses(names, parents, rest, *_play(scene, obj, names, frames))
     channels = Channels(obj, frames)
@@ -174,7 +180,7 @@ def _play(
     bones: Any = obj.pose and obj.pose.bones
     posed = np.empty((len(frames), len(names), 4, 4), np.float32)
     placement = np.empty((len(frames), 4, 4))
-    with _playing(scene, obj):
+    with playing(scene, obj):
         for index, frame in enumerate(frames.tolist()):
             scene.frame_set(math.floor(frame), subframe=frame % 1)
             bones.foreach_get("matrix", posed[index].ravel())
@@ -184,17 +190,35 @@ def _play(
 
 
 @contextmanager
-def _playing(scene: bpy.types.Scene, obj: bpy.types.Object) -> Iterator[None]:
+def playing(scene: bpy.types.Scene, obj: bpy.types.Object) -> Iterator[None]:
     """Have Blender evaluate the object, which it does not while that is disabled or excluded."""
     frame, subframe, hidden = scene.frame_current, scene.frame_subframe, obj.hide_viewport
     collection = bpy.data.collections.new("Kinemime")
     children: Any = scene.collection and scene.collection.children
+    with _poses_kept(scene):
+        try:
+            collection.objects.link(obj)
+            children.link(collection)
+            obj.hide_viewport = False
+            yield
+        finally:
+            obj.hide_viewport = hidden
+            bpy.data.collections.remove(collection)
+            scene.frame_set(frame, subframe=subframe)
+
+
+@contextmanager
+def _poses_kept(scene: bpy.types.Scene) -> Iterator[None]:
+    """Put back any pose that is not keyed yet, which a change of frame discards."""
+    kept = [
+        (bone, name, getattr(bone, name)[:])
+        for obj in scene.objects
+        for bone in pose_bones(obj)
+        for name in ("location", "rotation_euler", "rotation_quaternion", "scale")
+    ]
     try:
-        collection.objects.link(obj)
-        children.link(collection)
-        obj.hide_viewport = False
         yield
     finally:
-        obj.hide_viewport = hidden
-        bpy.data.collections.remove(collection)
-        scene.frame_set(frame, subframe=subframe)
+        for bone, name, value in kept:
+            if getattr(bone, name)[:] != value:
+                setattr(bone, name, value)

@@ -67,7 +67,7 @@ def _record(owner: bpy.types.ID, kind: str) -> Any:
     return record
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=6)
 def _unpack(content: bytes) -> Arrays:
     if not content:
         return {}

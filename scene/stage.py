@@ -1,28 +1,87 @@
 """Where the person stands in the viewport, and what is in view."""
 
-import bpy
+import math
+from typing import Any
 
+import bpy
+import numpy as np
+from mathutils import Euler, Matrix, Vector
+
+from ..core.errors import KinemimeError
 from ..core.human.clip import Clip
 from . import records
-from .animations import is_imported
+from .animations import animation_of, is_imported
+from .curves import curves_of
+from .poses import pose_bones
 from .robot_record import is_robot
 
-_GAP = 1.5  # leg lengths
+GAP = 1.5  # leg lengths
 
 
-def stand_beside(person: bpy.types.Object, clip: Clip, scale: float = 1.0) -> None:
-    """Put an imported person to the left of the origin, where a robot starts.
+def stand_beside(
+    person: bpy.types.Object, robot: bpy.types.Object | None, scale: float, distance: float
+) -> None:
+    """Put an imported person `distance` metres to the left of where the robot starts.
 
     At the robot's `scale` the two keep abreast. An armature of the user's own stays as it is.
     """
     if is_imported(person):
         person.scale = (scale, scale, scale)
-        person.location = (0, _GAP * scale * clip.figure.leg_length, 0)
+        person.location = (robot.location if robot else Vector()) + Vector((0, distance, 0))
+
+
+def move_beside(
+    scene: bpy.types.Scene, person: Any, clip: Clip, robot: bpy.types.Object, distance: float
+) -> None:
+    """Likewise for an armature of the user's own, which keeps its size and its height."""
+    rules = [rule for owner in (person, *pose_bones(person)) for rule in owner.constraints]
+    if person.parent or any(getattr(r, "target", None) not in (None, person) for r in rules):
+        raise KinemimeError(
+            f"{person.name}: it follows other objects. Select them with it and move them together."
+        )
+    hips = [clip.anatomy.bones[role] for role in ("left_hip", "right_hip")]
+    start = Vector(animation_of(scene, person, 1).world_poses(hips)[0][0].mean(axis=0).tolist())
+    goal = robot.location + Vector((0, distance, 0))
+    start.z = goal.z = 0
+    if any(not curve.data_path.startswith("pose.") for curve in curves_of(person)):
+        person.delta_location += goal - start  # its keys would undo any other move
+        return
+    facing = math.radians(clip.reading.facing) if clip.reading.up == "z" else 0.0
+    turn = Matrix.Rotation(-facing, 4, "Z")
+    move = Matrix.Translation(goal) @ turn @ Matrix.Translation(-start)
+    person.matrix_world = move @ person.matrix_world
 
 
 def hide_replaced(obj: bpy.types.Object | None) -> None:
-    """Hide an earlier import, which stands just where the new one will."""
+    """Hide an earlier import, or the startup cube, which stands just where the new one will."""
     if obj and (is_robot(obj) or records.has(obj.data, "skeleton")):
         for part in (obj, *(obj.children or ())):
             if part.visible_get():
                 part.hide_set(True)
+    cube: Any = bpy.data.objects.get("Cube")
+    if cube and not bpy.data.is_saved and cube.visible_get() and cube.type == "MESH":
+        unmoved = np.allclose(cube.matrix_world, np.eye(4)) and cube.dimensions[:] == (2, 2, 2)
+        if unmoved and len(cube.data.vertices) == 8:
+            cube.hide_set(True)
+
+
+def look_at(screen: Any, person: bpy.types.Object, leg_length: float) -> None:
+    """Turn the viewports to face an imported person and the place of the robot beside them."""
+    for area in screen.areas if screen else ():
+        view = area.spaces.active.region_3d if area.type == "VIEW_3D" else None
+        if view and view.view_perspective != "CAMERA":
+            view.view_location = person.location + leg_length * Vector((0, -0.2, 0.9))
+            view.view_rotation = Euler((1.4, 0, 1.3)).to_quaternion()
+            view.view_distance = 6 * leg_length
+
+
+def select_only(view_layer: Any, obj: bpy.types.Object, mode: Any = "OBJECT") -> None:
+    if view_layer.objects.active and view_layer.objects.active.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    for selected in list(view_layer.objects.selected):
+        selected.select_set(False)
+    obj.hide_set(False)
+    obj.select_set(True)
+    view_layer.objects.active = obj
+    if mode != "OBJECT":
+        bpy.ops.object.mode_set(mode=mode)

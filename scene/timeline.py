@@ -1,6 +1,7 @@
 """A clip's frames on the scene's timeline, whose rate may be another."""
 
 import math
+from typing import Any
 
 import bpy
 import numpy as np
@@ -9,6 +10,7 @@ from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from . import records
 from .curves import NewAction, action_of, curves_of, keys_of, strips_of
+from .poses import pose_bones
 
 # The share of a step by which single precision may shorten a long action.
 _SLACK = 0.25
@@ -22,8 +24,7 @@ def new_action(
     scene: bpy.types.Scene, obj: bpy.types.Object, name: str, start: float, count: int, fps: float
 ) -> NewAction:
     """An action for `count` frames at `fps` that plays in real time from scene frame `start`."""
-    if obj.animation_data and obj.animation_data.use_tweak_mode:
-        raise KinemimeError(f"{obj.name}: an NLA strip is being tweaked. Leave Tweak Mode first.")
+    check_keyable(obj)
     rate = scene_rate(scene)
     writer = NewAction(obj, name, _frames(start, count, rate / fps))
     records.store(writer.action, "timing", {"fps": fps, "scene_fps": rate})
@@ -41,19 +42,22 @@ def frames_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> tuple[Floats, fl
 
 
 def frame_span(scene: bpy.types.Scene, obj: bpy.types.Object) -> tuple[float, float]:
-    """The first and last scene frame of its action and NLA strips, or else of the scene."""
-    ends = [end for strip in strips_of(obj) for end in (strip.frame_start, strip.frame_end)]
-    action = action_of(obj)
-    if action and action.use_frame_range:
-        ends += [action.frame_start, action.frame_end]
-    else:
-        keyed = [keys_of(curve)[:, 0] for curve in curves_of(obj)]
-        ends += [float(keys[end]) for keys in keyed if len(keys) for end in (0, -1)]
-    if ends:
-        return min(ends), max(ends)
-    if not _is_led(obj):
+    """The first and last scene frame of its keys and strips, its leaders', or else the scene's."""
+    ends = _ends(obj)
+    if len(set(ends)) < 2:
+        ends += [end for leader in _leaders(obj) for end in _ends(leader)]
+    if len(set(ends)) < 2 and _is_led(obj):
+        return scene.frame_start, scene.frame_end
+    if not ends:
         raise KinemimeError(f"{obj.name}: it has no motion. Give it an action, or import one.")
-    return scene.frame_start, scene.frame_end
+    return min(ends), max(ends)
+
+
+def check_keyable(obj: bpy.types.Object) -> None:
+    if obj.library:
+        raise KinemimeError(f"{obj.name}: it is linked from another file. Make it local first.")
+    if obj.animation_data and obj.animation_data.use_tweak_mode:
+        raise KinemimeError(f"{obj.name}: an NLA strip is being tweaked. Leave Tweak Mode first.")
 
 
 def show_frames(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
@@ -66,6 +70,25 @@ def show_frames(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 def _frames(start: float, count: int, step: float) -> Floats:
     # Rounded as Blender rounds a key's time, so that reading lands on the keys exactly.
     return (start + step * np.arange(count)).astype(np.float32).astype(float)
+
+
+def _ends(obj: bpy.types.Object) -> list[float]:
+    ends = [end for strip in strips_of(obj) for end in (strip.frame_start, strip.frame_end)]
+    action = action_of(obj)
+    if action and action.use_frame_range:
+        return [*ends, action.frame_start, action.frame_end]
+    keyed = [keys_of(curve)[:, 0] for curve in curves_of(obj)]
+    return ends + [float(keys[end]) for keys in keyed if len(keys) for end in (0, -1)]
+
+
+def _leaders(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """Its parent and the targets of its constraints, then theirs, and so on."""
+    found = [obj]
+    for led in found:
+        owners: list[Any] = [led, *pose_bones(led)]
+        targets = [getattr(rule, "target", None) for owner in owners for rule in owner.constraints]
+        found += [other for other in {led.parent, *targets} if other and other not in found]
+    return found[1:]
 
 
 def _is_led(obj: bpy.types.Object) -> bool:

@@ -3,33 +3,14 @@
 from dataclasses import fields
 
 import bpy
-import kinemime
 import numpy as np
 import pytest
+from bench import census, ops, registered, set_up, table  # noqa: F401
 from kinemime.core import Settings, SourceOptions, read_motion, read_robot, retarget, write
 from kinemime.operators.properties import SourceProperties
 from kinemime.scene import records
 from played import save_and_reopen
 from shared_data import DATA, G1, needs_shared
-
-ops = bpy.ops.kinemime
-
-
-@pytest.fixture(autouse=True)
-def _registered(scene):
-    kinemime.register()
-    yield
-    kinemime.unregister()
-
-
-def set_up(motion="side_step", robot="biped", **options):
-    assert ops.import_motion(filepath=str(motion), **options) == {"FINISHED"}
-    assert ops.import_robot(filepath=str(robot)) == {"FINISHED"}
-    return bpy.context.scene.kinemime
-
-
-def table(path):
-    return np.loadtxt(path, delimiter=",", skiprows=1)
 
 
 def assert_exports(motion, folder, **options):
@@ -38,13 +19,6 @@ def assert_exports(motion, folder, **options):
     tolerance = 0.06 if options.get("degrees") else 1e-3
     ours, expected = table(folder / "blender.csv"), table(folder / "core.csv")
     np.testing.assert_allclose(ours, expected, atol=tolerance)
-
-
-def census():
-    kinds = ("objects", "armatures", "meshes", "actions", "collections", "materials")
-    bench = bpy.context.scene.kinemime
-    names = [sorted(getattr(bpy.data, kind).keys()) for kind in kinds]
-    return names, bench.source, bench.robot, bench.binding, bpy.context.scene.frame_end
 
 
 @pytest.mark.parametrize(
@@ -129,13 +103,13 @@ def test_person_stands_beside_the_robot_at_its_size(scene):
     assert person[:, 2].max() == pytest.approx(robot[:, 2].max(), rel=0.25)
 
 
-def test_new_import_unbinds_and_hides_the_last():
+def test_new_import_is_bound_and_hides_the_last():
     bench = set_up()
-    ops.bind()
     first = bench.robot
-    assert bench.binding
+    assert not bench.table.rows["left_elbow"].link
     ops.import_robot(filepath="humanoid")
-    assert (bench.binding, first.visible_get(), bench.robot.visible_get()) == ("", False, True)
+    assert bench.table.rows["left_elbow"].link
+    assert (first.visible_get(), bench.robot.visible_get()) == (False, True)
 
 
 def test_bad_input_is_one_report_and_changes_nothing(tmp_path):

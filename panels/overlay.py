@@ -1,0 +1,72 @@
+"""Rings in the viewport under the feet that are meant to be planted now."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ..core.errors import KinemimeError
+from ..operators.binding_table import shown_binding
+from ..operators.properties import workbench
+from ..scene.pacing import own_frame
+from ..scene.solved import planted_feet
+
+_COLOURS = {"left": (0.2, 0.65, 1.0, 1.0), "right": (1.0, 0.35, 0.3, 1.0)}
+_RADIUS = 0.17  # leg lengths
+_CIRCLE = [Vector((math.cos(i * math.tau / 32), math.sin(i * math.tau / 32), 0)) for i in range(33)]
+
+_handlers: list[Any] = []
+
+
+def start() -> None:
+    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+
+
+def stop() -> None:
+    while _handlers:
+        bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+
+
+def rings(context: bpy.types.Context) -> list[tuple[str, Vector, float]]:
+    """The side, the centre in the world and the radius of each."""
+    bench, frame = workbench(context), context.scene.frame_current_final
+    feet: list[tuple[str, Any, list[str]]] = []
+    with suppress(KinemimeError):
+        if (source := bench.source) and source.kinemime_contacts.are_current():
+            now, bones = own_frame(source, frame), shown_binding(bench).bones
+            feet += [
+                (item.side, source, [bones.get(f"{item.side}_{p}", "") for p in ("hip", "ankle")])
+                for item in source.kinemime_contacts.spans
+                if item.start - 1e-3 <= now <= item.end + 1e-3
+            ]
+        if bench.robot:
+            feet += [(side, bench.robot, leg) for side, leg in planted_feet(bench.robot, frame)]
+    found = []
+    for side, obj, names in feet:
+        if obj.visible_get() and obj.pose and all(name in obj.pose.bones for name in names):
+            hip, ankle = (obj.pose.bones[name] for name in names)
+            leg = obj.matrix_world.to_3x3() @ (hip.bone.head_local - ankle.bone.head_local)
+            centre = obj.matrix_world @ ankle.head - Vector((0, 0, 0.07 * leg.length))
+            found.append((side, centre, _RADIUS * leg.length))
+    return found
+
+
+def _draw() -> None:
+    # Blender has these to offer only while it has a window.
+    import gpu
+    from gpu_extras.batch import batch_for_shader
+
+    context: Any = bpy.context
+    if not (workbench(context).show_contacts and context.space_data.overlay.show_overlays):
+        return
+    shader: Any = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    gpu.state.blend_set("ALPHA")
+    for side, centre, radius in rings(context):
+        points: Any = [centre + radius * point for point in _CIRCLE]
+        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("lineWidth", 3 * context.preferences.system.ui_scale)
+        shader.uniform_float("color", _COLOURS[side])
+        batch_for_shader(shader, "LINE_STRIP", {"pos": points}).draw(shader)
+    gpu.state.blend_set("NONE")

@@ -1,0 +1,138 @@
+"""The sidebar's Review section: quality, faults and contacts."""
+
+from typing import Any
+
+import bpy
+
+from ..core.errors import KinemimeError
+from ..operators.lists import faults_of
+from ..scene import records
+from ..scene.curves import action_of
+from . import overlay
+from .section import Folded, Listing, Section, frame_range, paragraph
+
+_KINDS = {
+    "sliding": "Sliding",
+    "floor": "In floor",
+    "hovering": "Hovering",
+    "collision": "Collision",
+    "at_limit": "At limit",
+    "past_limit": "Past limit",
+    "too_fast": "Too fast",
+}
+
+
+class FaultList(Listing):
+    bl_idname = "KINEMIME_UL_faults"
+
+    def fill(self, layout: Any, fault: Any) -> None:
+        split = layout.split(factor=0.76)
+        split.label(text=f"{_KINDS.get(fault.kind, fault.kind)}: {fault.part}")
+        frames = split.row()
+        frames.alignment = "RIGHT"
+        frames.label(text="-".join(map(str, dict.fromkeys((fault.first, fault.last)))))
+
+
+class ContactList(Listing):
+    bl_idname = "KINEMIME_UL_contacts"
+
+    def fill(self, layout: Any, contact: Any) -> None:
+        row = layout.row(align=True)
+        row.alert = contact.end < contact.start
+        row.label(text=contact.side.title())
+        row.prop(contact, "start", text="")
+        row.prop(contact, "end", text="")
+
+
+class ReviewPanel(Section):
+    bl_idname = "KINEMIME_PT_review"
+    bl_label = "Review"
+
+    @classmethod
+    def register(cls) -> None:
+        overlay.start()
+
+    @classmethod
+    def unregister(cls) -> None:
+        overlay.stop()
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        action = bench.robot and action_of(bench.robot)
+        if not action:
+            paragraph(layout, context, "Retarget to see the quality.")
+            return
+        try:
+            quality = records.load(action, "quality") or {"lines": []}
+        except KinemimeError as error:
+            quality = {"lines": [str(error)]}
+        summary = layout.column(align=True)
+        if quality.get("before_edit"):
+            summary.active = False
+            paragraph(summary, context, "Before your edit:")
+        for line in quality["lines"]:
+            paragraph(summary, context, line)
+        if faults := faults_of(bench):
+            layout.template_list(
+                FaultList.bl_idname, "", action, "kinemime_faults", bench, "fault", rows=3
+            )
+            if 0 <= bench.fault < len(faults):
+                paragraph(layout, context, faults[bench.fault].name, "INFO")
+        elif quality["lines"]:
+            layout.label(text="No faults", icon="CHECKMARK")
+        row = layout.row(align=True)
+        row.operator("kinemime.review", icon="FILE_REFRESH")
+        row.prop(bench, "show_markers", text="", icon="MARKER_HLT")
+        row.prop(bench, "show_contacts", text="", icon="MOD_DYNAMICPAINT")
+
+
+class ContactsPanel(Folded):
+    bl_idname = "KINEMIME_PT_contacts"
+    bl_label = "Contacts"
+    bl_parent_id = ReviewPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        contacts = bench.source and bench.source.kinemime_contacts
+        if not (contacts and contacts.are_current()):
+            layout.operator("kinemime.find_contacts", icon="VIEWZOOM")
+            return
+        layout.template_list(
+            ContactList.bl_idname, "", contacts, "spans", contacts, "active", rows=4
+        )
+        if 0 <= contacts.active < len(contacts.spans):
+            layout.prop(contacts.spans[contacts.active], "level")
+        row = layout.row(align=True)
+        for side in ("left", "right"):
+            row.operator("kinemime.add_contact", text=side.title(), icon="ADD").side = side
+        row.operator("kinemime.remove_contact", text="", icon="REMOVE")
+        row.operator("kinemime.find_contacts", text="", icon="FILE_REFRESH")
+        if contacts.corrected:
+            paragraph(layout, context, "Retarget uses your corrections.", "INFO")
+
+
+class EditPanel(Folded):
+    bl_idname = "KINEMIME_PT_edit"
+    bl_label = "Edit and Solve Again"
+    bl_parent_id = ReviewPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        row = layout.row(align=True)
+        row.operator("kinemime.pose_robot", icon="POSE_HLT")
+        row.operator_menu_enum("kinemime.add_pin", "part", text="Pin", icon="PINNED")
+        for index, pin in enumerate(bench.robot.kinemime_pins if bench.robot else ()):
+            _draw_pin(layout.box().column(align=True), pin, index)
+        frame_range(layout, bench.edit_range)
+        layout.operator("kinemime.solve_again", icon="PLAY")
+
+
+def _draw_pin(layout: Any, pin: Any, index: int) -> None:
+    row = layout.row()
+    row.prop(pin, "use", text=pin.part.replace("_", " ").title())
+    row.prop(pin, "turns")
+    row.operator("kinemime.remove_pin", text="", icon="X", emboss=False).index = index
+    layout.prop(pin, "target", text="")
+    row = layout.row(align=True)
+    row.prop(pin, "first")
+    row.prop(pin, "last")
+
+
+CLASSES = (FaultList, ContactList, ReviewPanel, ContactsPanel, EditPanel)

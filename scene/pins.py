@@ -1,0 +1,54 @@
+"""Empties that hold a robot's hand or foot, to and from the space of its motion."""
+
+import math
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.errors import KinemimeError
+from ..core.geometry import place, transform
+from . import records
+from .armatures import to_blender
+from .poses import playing, rigid_part
+from .robot_action import motion_space
+
+
+def add_target(
+    scene: bpy.types.Scene, robot: bpy.types.Object, name: str, pose: Floats, size: float
+) -> bpy.types.Object:
+    """A new empty, `size` metres large, at a (4, 4) pose of the robot's motion."""
+    space = _space(robot)
+    empty = bpy.data.objects.new(name, None)
+    empty.empty_display_type, empty.empty_display_size = "SPHERE", size
+    empty.show_in_front = True
+    records.store(empty, "pin", {})
+    turn = rigid_part(space[None])[0] @ pose[:3, :3]
+    empty.matrix_world = to_blender(transform(turn, place(space, pose[:3, 3])))
+    if scene.collection:
+        scene.collection.objects.link(empty)
+    return empty
+
+
+def target_poses(
+    scene: bpy.types.Scene, robot: bpy.types.Object, target: bpy.types.Object, frames: Floats
+) -> Floats:
+    """(N, 4, 4) where an object is at (N,) scene frames, in the space of the robot's motion."""
+    if target.animation_data or target.parent or target.constraints:
+        world = np.empty((len(frames), 4, 4))
+        with playing(scene, target):
+            for index, frame in enumerate(frames.tolist()):
+                scene.frame_set(math.floor(frame), subframe=frame % 1)
+                world[index] = target.matrix_world
+    else:
+        world = np.tile(np.array(target.matrix_basis), (len(frames), 1, 1))
+    space = _space(robot)
+    turns = rigid_part(space[None])[0].T @ rigid_part(world)
+    return transform(turns, place(np.linalg.inv(space), world[:, :3, 3]))
+
+
+def _space(robot: bpy.types.Object) -> Floats:
+    space = motion_space(robot)
+    if np.linalg.matrix_rank(space) < 4:
+        raise KinemimeError(f"{robot.name}: it is scaled to nothing. Clear its scale (Alt+S).")
+    return space

@@ -1,0 +1,118 @@
+"""What a solve leaves on its action besides keys: how it was made, and its values as solved."""
+
+import warnings
+from dataclasses import asdict, astuple, dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats, Indices
+from ..core.contact import Contact, contacts_between
+from ..core.formats.binding_file import binding_from_text, binding_to_text
+from ..core.retarget.binding import Binding
+from ..core.robot.build import Build
+from ..core.robot.model import Robot
+from ..core.robot.motion import RobotMotion
+from . import records
+from .curves import action_of
+from .robot_rig import body_bones
+
+_VALUES = ("root_positions", "root_rotations", "joint_values")
+_EXTRAS = ("treadmill", "source_times")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a motion was solved from: the action of a source, from `start` to `end` in seconds."""
+
+    action: str
+    start: float
+    end: float
+
+
+def store_solved(
+    obj: bpy.types.Object,
+    motion: RobotMotion,
+    first_frame: float,
+    binding: Binding | None,
+    origin: Origin | None,
+) -> None:
+    """Keep them with the action that the robot has just been given."""
+    action: Any = action_of(obj)
+    content = {
+        "first_frame": first_frame,
+        "joints": motion.robot.joint_names,
+        "contacts": [astuple(contact) for contact in motion.contacts],
+        "binding": binding and binding_to_text(binding),
+        "origin": origin and asdict(origin),
+    }
+    arrays = {name: getattr(motion, name) for name in (*_VALUES, *_EXTRAS)}
+    records.store(action, "solved", content, {n: a for n, a in arrays.items() if a is not None})
+    # Apart from the rest, and in scene frames, as every redraw reads it.
+    rate = records.load(action, "timing")["scene_fps"]
+    spans = [
+        (c.side, first_frame + rate * c.start, first_frame + rate * c.end) for c in motion.contacts
+    ]
+    legs = _leg_bones(obj, motion.robot, binding) if binding and spans else {}
+    records.store(action, "planted", {"legs": legs, "spans": spans if legs else []})
+
+
+def planted_feet(obj: bpy.types.Object, frame: float) -> list[tuple[str, list[str]]]:
+    """The sides that are meant to be planted at a scene frame, with their hip and foot bones."""
+    content = records.load(action_of(obj), "planted") or {"spans": []}
+    return [
+        (side, content["legs"][side])
+        for side, first, last in content["spans"]
+        if first - 1e-3 <= frame <= last + 1e-3
+    ]
+
+
+def solved_with(obj: bpy.types.Object) -> tuple[Binding | None, Origin | None]:
+    """The binding and the origin of the robot's action, if a solve made it."""
+    content = records.load(action_of(obj), "solved") or {}
+    text, origin = content.get("binding"), content.get("origin")
+    binding = binding_from_text(text, f"{obj.name}'s action") if text else None
+    return binding, Origin(**origin) if origin else None
+
+
+def as_solved(obj: bpy.types.Object, motion: RobotMotion, frames: Floats) -> RobotMotion:
+    """The motion that plays at (T,) scene `frames`, as its solve left it and with its contacts.
+
+    Frames that the solve did not make keep their values.
+    """
+    action = action_of(obj)
+    content = records.load(action, "solved")
+    if not (action and content):
+        return motion
+    arrays = records.load_arrays(action, "solved")
+    count = len(arrays["joint_values"])
+    index = _solved_frames(frames, content["first_frame"], count)
+    known, nearest = (index >= 0) & (index < count), np.clip(index, 0, count - 1)
+    changes = {name: arrays[name][nearest] for name in _EXTRAS if name in arrays}
+    if tuple(content["joints"]) == motion.robot.joint_names:
+        for name in _VALUES:
+            changes[name] = np.where(known[:, None], arrays[name][nearest], getattr(motion, name))
+    if index[0] and "source_times" not in changes:
+        changes["source_times"] = np.where(known, index / motion.fps, np.nan)
+    # A change of the scene's rate since then has changed how long a frame lasts.
+    stretch = (records.load(action, "timing") or {"fps": motion.fps})["fps"] / motion.fps
+    contacts = [Contact(side, a * stretch, b * stretch, z) for side, a, b, z in content["contacts"]]
+    start = index[0] / motion.fps
+    kept = contacts_between(contacts, start, start + motion.duration)
+    return replace(motion, contacts=kept, **changes)  # type: ignore[arg-type]
+
+
+def _leg_bones(obj: bpy.types.Object, robot: Robot, binding: Binding) -> dict[str, list[str]]:
+    bones = body_bones(obj, robot)
+    with warnings.catch_warnings(action="ignore"):  # the solve gave them
+        legs = Build(robot, binding.links).legs
+    return {side: [bones[leg.start.body].name, bones[leg.last].name] for side, leg in legs.items()}
+
+
+def _solved_frames(frames: Floats, first_frame: float, count: int) -> Indices:
+    """(T,) which of the solve's frames each is. Keys of the same number were moved as a whole."""
+    if len(frames) in (1, count):
+        return np.arange(len(frames))
+    shift: int = round((frames[0] - first_frame) / np.diff(frames).mean())
+    return np.arange(len(frames)) + shift
