@@ -1,13 +1,18 @@
-"""Bringing a robot into the scene."""
+"""Bringing a robot into the scene, and writing it out."""
+
+from pathlib import Path
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 
 from ..core import read_robot
+from ..core.formats.urdf_writer import write_urdf
 from ..scene import stage
+from ..scene.robot_record import load_robot
 from ..scene.robot_rig import add_robot
+from . import rig_drops, rig_joints, rig_parts
 from .base import FileStep
-from .properties import workbench
+from .properties import chosen, workbench
 
 
 class ImportRobot(FileStep):
@@ -25,4 +30,24 @@ class ImportRobot(FileStep):
         return f"Imported {bench.robot.name}: {len(robot.joints)} joints"
 
 
-CLASSES = (ImportRobot,)
+class ExportUrdf(FileStep):
+    bl_idname = "kinemime.export_urdf"
+    bl_label = "Export URDF"
+    bl_description = "Write the robot as it is now, at rest, with its meshes as STL files beside it"
+    bl_options = set()  # noqa: RUF012
+    needs = ("robot",)
+
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.urdf", options={"HIDDEN"})
+
+    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        path, robot = self.path(), load_robot(chosen(context, "robot"))
+        path += "" if Path(path).suffix else ".urdf"
+        write_urdf(robot, path)
+        return f"Wrote {path}: {len(robot.joints)} joints"
+
+    def suggested_name(self, context: bpy.types.Context) -> str:
+        return f"{bpy.path.clean_name(chosen(context, 'robot').name)}.urdf"
+
+
+CLASSES = (ImportRobot, ExportUrdf, *rig_joints.CLASSES, *rig_parts.CLASSES, *rig_drops.CLASSES)

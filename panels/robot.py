@@ -1,11 +1,13 @@
 """The sidebar's Robot section."""
 
+import math
 from typing import Any
 
 import bpy
 
+from ..scene.rig_joints import Freedom, freedoms_of, limits_of, speed_key
 from .menus import PresetsMenu
-from .section import Section
+from .section import Folded, Section, paragraph
 
 
 class RobotPanel(Section):
@@ -19,4 +21,84 @@ class RobotPanel(Section):
         layout.prop(bench, "robot", text="", icon="ARMATURE_DATA")
 
 
-CLASSES = (RobotPanel,)
+class JointsPanel(Folded):
+    bl_idname = "KINEMIME_PT_joints"
+    bl_label = "Joints"
+    bl_parent_id = RobotPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        bone = _choose_bone(layout, bench.robot)
+        if bone is not None:
+            freedoms = freedoms_of(bone) if bone.parent else []
+            for each in freedoms:
+                _draw_joint(layout.column(align=True), bone, each)
+            if not freedoms:
+                paragraph(layout, context, "No motor of its own moves this bone.")
+        layout.operator("kinemime.set_speed", text="Set All Speeds")
+
+
+class TablesMenu(bpy.types.Menu):
+    bl_idname = "KINEMIME_MT_tables"
+    bl_label = "Table in a Text Block"
+
+    def draw(self, _: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        for text in bpy.data.texts:
+            layout.operator("kinemime.add_limb", text=text.name).text = text.name
+        if not bpy.data.texts:
+            layout.label(text="Type the table in the Text Editor first")
+
+
+class RiggingPanel(Folded):
+    bl_idname = "KINEMIME_PT_rigging"
+    bl_label = "Rig Your Own"
+    bl_parent_id = RobotPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        layout.operator_menu_enum("kinemime.add_template", "template", icon="ARMATURE_DATA")
+        row = layout.row(align=True)
+        if bench.robot and bench.robot.mode == "EDIT":
+            row.operator("kinemime.settle_joints", icon="CHECKMARK", depress=True)
+            row.operator_menu_enum("kinemime.mirror_joints", "side", text="Mirror")
+        else:
+            row.operator("kinemime.move_joints", icon="EDITMODE_HLT")
+        column = layout.column(align=True)
+        column.operator("kinemime.attach_parts", text="Attach to Nearest Bones", icon="LINKED")
+        column.operator("kinemime.attach_parts", text="Attach to This Bone").nearest = False
+        _choose_bone(column, bench.robot)
+        row = layout.row(align=True)
+        row.operator("kinemime.add_limb", icon="ADD")
+        row.menu(TablesMenu.bl_idname, text="", icon="TEXT")
+        layout.operator("kinemime.export_urdf", icon="EXPORT")
+
+
+def _choose_bone(layout: Any, obj: Any) -> Any:
+    """Draw a picker for the robot's active bone, and return its pose bone if there is one."""
+    if obj is None or obj.type != "ARMATURE" or obj.mode == "EDIT" or obj.pose is None:
+        return None
+    bones = obj.data.bones
+    layout.prop_search(bones, "active", obj.data, "bones", text="", icon="BONE_DATA")
+    return bones.active and obj.pose.bones.get(bones.active.name)
+
+
+def _draw_joint(layout: Any, bone: Any, each: Freedom) -> None:
+    letter, hinge = "xyz"[each.axis], each.kind == "hinge"
+    layout.label(text=f"{'Turns about' if hinge else 'Slides along'} {letter.upper()}")
+    for limit in limits_of(bone, each.kind):
+        for end in ("min", "max"):
+            row, switch = layout.row(align=True), f"use_{'limit' if hinge else end}_{letter}"
+            row.active = getattr(limit, switch)
+            row.prop(limit, f"{end}_{letter}", text=end.title())
+            row.prop(limit, switch, text="")
+    if hinge and getattr(bone, f"use_ik_limit_{letter}"):
+        layout.prop(bone, f"ik_min_{letter}", text="IK Min")
+        layout.prop(bone, f"ik_max_{letter}", text="IK Max")
+    if (key := speed_key(each.kind, each.axis)) in bone:
+        unit = "rad/s" if hinge else "m/s"
+        layout.prop(bone, f'["{key}"]', text=unit if math.isfinite(each.speed) else "Any Speed")
+    else:
+        layout.operator("kinemime.set_speed").joint = bone.name
+
+
+CLASSES = (RobotPanel, JointsPanel, TablesMenu, RiggingPanel)

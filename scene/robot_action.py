@@ -1,40 +1,58 @@
-"""A robot's motion to and from the action on its armature, in the armature's own space."""
+"""A robot's motion to and from the action on its armature, in the space of `motion_space`."""
+
+from collections.abc import Iterator
+from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
 from ..core.arrays import Floats
-from ..core.errors import KinemimeError
+from ..core.errors import KinemimeError, warn
 from ..core.geometry import continuous, rotate, to_quaternions, transform
-from ..core.robot.kinematics import kinematics_of
-from ..core.robot.model import Robot
 from ..core.robot.motion import RobotMotion
-from .armatures import check_readable, quaternion_keys, rest_of
-from .curves import Channels, curves_of, strips_of
+from .armatures import quaternion_keys, rest_of
+from .curves import Channels, NewAction, curves_of, strips_of
 from .poses import rigid_part, sample_poses
-from .robot_record import load_robot
-from .robot_rig import body_bones
+from .rig_channels import (
+    Sampler,
+    angles_near,
+    angles_of,
+    angles_within,
+    clamped,
+    misread_frames,
+    rotation_keys,
+    rotations_of,
+)
+from .rig_joints import CHANNELS, LIMITS, Freedom, constraints_of, euler_order
+from .rig_model import Rig, rig_of
+from .rig_survey import motion_space
+from .robot_rig import rig_for
 from .timeline import frames_of, new_action
 
-_CHANNELS = {"hinge": "rotation_euler", "slide": "location"}
+__all__ = ["has_motion", "key_motion", "keyed_values", "motion_of", "motion_space", "pose_of"]
 
 
 def key_motion(
-    scene: bpy.types.Scene, obj: bpy.types.Object, motion: RobotMotion, name: str, start: float
+    scene: bpy.types.Scene, obj: Any, motion: RobotMotion, name: str, start: float
 ) -> bpy.types.Action:
     """Give the robot's armature a new action that begins at scene frame `start`."""
-    check_readable(obj)
-    robot = motion.robot
-    root, *bones = body_bones(obj, robot)
+    rig = rig_for(obj, motion.robot)
     writer = new_action(scene, obj, name, start, motion.frame_count, motion.fps)
-    basis = np.linalg.inv(rest_of(root)) @ motion.root_poses() @ np.linalg.inv(_root_to_bone(robot))
-    root.rotation_mode = "QUATERNION"
-    writer.key(root, "location", basis[:, :3, 3])
-    writer.key(root, "rotation_quaternion", quaternion_keys(basis[:, :3, :3]))
-    moved = motion.joint_values - robot.reference
-    for index, (joint, bone) in enumerate(zip(robot.joints, bones, strict=True)):
-        bone.rotation_mode = "XYZ"
-        writer.key(bone, _CHANNELS[joint.kind], moved[:, [index]])
+    _release(obj, rig)
+    _key_root(writer, obj.pose.bones[rig.bones[0]], rig, motion.root_poses())
+    moved = (motion.joint_values - rig.robot.reference) / rig.units()
+    for bone, kind, own in _channels(obj, rig):
+        axes, values = [each.axis for each in own.values()], np.zeros((len(moved), 3))
+        values[:, axes] = moved[:, list(own)]
+        channel, keys = ("location", values) if kind == "slide" else rotation_keys(bone, values)
+        writer.key(bone, channel, keys if keys.shape[1] > 3 else keys[:, : max(axes) + 1])
+        if kind == "hinge" and len(own) > 1 and (count := misread_frames(bone, values)):
+            warn(
+                f"{obj.name}, bone {bone.name}: on {count} frames it turns so far that Limit "
+                "Rotation may show another pose. Choose a Rotation Mode with the narrowest axis "
+                "in the middle, or use IK limits."
+            )
     return writer.action
 
 
@@ -44,58 +62,167 @@ def has_motion(obj: bpy.types.Object) -> bool:
 
 def motion_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> RobotMotion:
     """What the robot's armature does now, with any edits. Coupled joints follow their motors."""
-    robot = load_robot(obj)
-    check_readable(obj)
+    rig = rig_of(obj)
     if not has_motion(obj):
         raise KinemimeError(f"{obj.name}: it has no motion yet. Retarget first.")
-    bones = body_bones(obj, robot)
     frames, fps = frames_of(scene, obj)
-    poses, channels = sample_poses(scene, obj, frames), Channels(obj, frames)
-    order = [poses.names.index(bone.name) for bone in bones]
-    values = np.empty((len(frames), len(robot.joints)))
-    for index, joint in enumerate(robot.joints):
-        own, parent = order[index + 1], order[kinematics_of(robot).parents[index + 1]]
-        unmoved = poses.posed[:, parent] @ np.linalg.solve(poses.rest[parent], poses.rest[own])
-        basis = _inverse(unmoved) @ poses.posed[:, own]
-        if joint.kind == "slide":
-            values[:, index] = basis[:, 0, 3]
-        else:
-            keyed = channels.sample(bones[index + 1], "rotation_euler")[:, 0]
-            # A pose does not tell how many whole turns the joint has made; its keys do.
-            extra = np.arctan2(basis[:, 2, 1], basis[:, 1, 1]) - keyed
-            values[:, index] = keyed + np.unwrap((extra + np.pi) % (2 * np.pi) - np.pi)
-    root = poses.posed[:, order[0]] @ _root_to_bone(robot)
-    rotations = continuous(to_quaternions(rigid_part(root)))
-    return RobotMotion(
-        robot, root[:, :3, 3], rotations, robot.coupled(values + robot.reference), fps
-    )
+    sample = Channels(obj, frames).sample
+    if follows_keys(obj, rig):
+        root, values = _from_keys(obj, rig, sample)
+    else:
+        poses = sample_poses(scene, obj, frames)
+        posed = dict(zip(poses.names, poses.posed.swapaxes(0, 1), strict=True))
+        root, values = _from_poses(obj, rig, posed, sample)
+    rotations = continuous(to_quaternions(root[:, :3, :3]))
+    return RobotMotion(rig.robot, root[:, :3, 3], rotations, values, fps)
 
 
 def keyed_values(scene: bpy.types.Scene, obj: bpy.types.Object) -> Floats:
     """(T, J) joint values as keyed, before any limit clamps them, at the frames of `motion_of`."""
-    robot = load_robot(obj)
-    channels = Channels(obj, frames_of(scene, obj)[0])
-    pairs = zip(robot.joints, body_bones(obj, robot)[1:], strict=True)
-    moved = [channels.sample(bone, _CHANNELS[joint.kind])[:, 0] for joint, bone in pairs]
-    return robot.coupled(np.transpose(moved) + robot.reference)
+    rig = rig_of(obj)
+    return _values(rig, _keyed(obj, rig, Channels(obj, frames_of(scene, obj)[0]).sample))
 
 
-def pose_of(obj: bpy.types.Object) -> tuple[Floats, Floats]:
+def pose_of(obj: Any) -> tuple[Floats, Floats]:
     """The (4, 4) root pose and (J,) joint values that it has now, keyed or not."""
-    robot = load_robot(obj)
-    root, *bones = body_bones(obj, robot)
-    moved = [getattr(b, _CHANNELS[j.kind])[0] for j, b in zip(robot.joints, bones, strict=True)]
-    pose = rest_of(root) @ np.array(root.matrix_basis) @ _root_to_bone(robot)
-    return pose, robot.coupled(np.array(moved) + robot.reference)
+    rig = rig_of(obj)
+
+    def present(bone: Any, name: str) -> Floats:
+        return np.array([getattr(bone, name)], float)
+
+    if _only_limited(obj, rig):
+        root, values = _from_keys(obj, rig, present)
+    else:
+        shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        posed = {bone.name: np.array([bone.matrix], float) for bone in shown.pose.bones}
+        root, values = _from_poses(obj, rig, posed, present)
+    return root[0], values[0]
 
 
-def motion_space(obj: bpy.types.Object) -> Floats:
-    """(4, 4) from the space of the robot's motion to the world."""
-    return np.array(obj.matrix_world)
+def follows_keys(obj: Any, rig: Rig) -> bool:
+    """Whether keys, ranges and couplings tell the whole motion, so that nothing need be played."""
+    data = obj.animation_data
+    if strips_of(obj) or data.action_influence < 1 or data.action_blend_type != "REPLACE":
+        return False
+    if obj.data.animation_data or any(".constraints[" in c.data_path for c in curves_of(obj)):
+        return False
+    return _only_limited(obj, rig)
 
 
-def _root_to_bone(robot: Robot) -> Floats:
-    return transform(robot.links[0].pose[:3, :3], np.zeros(3))
+def _only_limited(obj: Any, rig: Rig) -> bool:
+    root = obj.pose.bones[rig.bones[0]]
+    if _own_drivers(obj, rig) or any(map(constraints_of, (root, *root.parent_recursive))):
+        return False
+    return all(
+        each.type in LIMITS.values()
+        and each.influence == 1
+        and not getattr(each, "use_legacy_behavior", False)
+        and getattr(each, "euler_order", "AUTO") in ("AUTO", euler_order(bone))
+        for bone in map(obj.pose.bones.get, rig.bones)
+        for each in constraints_of(bone)
+    )
+
+
+def _own_drivers(obj: Any, rig: Rig) -> list[Any]:
+    """The user's drivers on bones: all but those of coupled joints."""
+    followers = {
+        obj.pose.bones[each.bone].path_from_id(CHANNELS[each.kind])
+        for each, joint in zip(rig.freedoms, rig.robot.joints, strict=True)
+        if joint.coupling
+    }
+    drivers = obj.animation_data.drivers if obj.animation_data else ()
+    on_bones = [each for each in drivers if each.data_path.startswith("pose.") and not each.mute]
+    return [each for each in on_bones if each.data_path not in followers]
+
+
+def _channels(obj: Any, rig: Rig) -> Iterator[tuple[Any, str, dict[int, Freedom]]]:
+    """Each bone's hinges, and its slides, by the numbers of their joints."""
+    groups: dict[tuple[str, str], dict[int, Freedom]] = {}
+    for index, each in enumerate(rig.freedoms):
+        groups.setdefault((each.bone, each.kind), {})[index] = each
+    return ((obj.pose.bones[name], kind, own) for (name, kind), own in groups.items())
+
+
+def _release(obj: Any, rig: Rig) -> None:
+    """Leave nothing but the new keys to pose the robot."""
+    root = obj.pose.bones[rig.bones[0]]
+    overriding = []
+    for bone in (*root.parent_recursive, *map(obj.pose.bones.get, rig.bones)):
+        bone.matrix_basis = Matrix.Identity(4)
+        ranges = LIMITS.values() if bone.name in rig.bones[1:] else ()
+        overriding += [each for each in constraints_of(bone) if each.type not in ranges]
+    for each in overriding:
+        each.enabled = False
+    if overriding:
+        names = ", ".join(dict.fromkeys(each.name for each in overriding))
+        warn(f"{obj.name}: constraints that would override the keys are now off ({names}).")
+    if drivers := _own_drivers(obj, rig):
+        warn(f"{obj.name}: the driver on {drivers[0].data_path} may override the keys. Mute it.")
+
+
+def _key_root(writer: NewAction, root: Any, rig: Rig, poses: Floats) -> None:
+    rest = rig.frames(rest_of(root)[None])[0]
+    basis = np.linalg.inv(rest) @ poses @ np.linalg.inv(rig.root_to_bone)
+    offsets = basis[:, :3, 3] / rig.scale
+    if not root.bone.use_local_location:
+        offsets = rotate(_location_axes(root).T, offsets)
+    writer.key(root, "location", offsets)
+    if root.rotation_mode == "QUATERNION":
+        writer.key(root, "rotation_quaternion", quaternion_keys(basis[:, :3, :3]))
+    else:
+        free = [Freedom(root.name, "hinge", axis) for axis in range(3)]
+        writer.key(root, *rotation_keys(root, angles_within(root, free, basis[:, :3, :3])))
+
+
+def _location_axes(bone: Any) -> Floats:
+    """(3, 3) the axes of a bone's location in its own, which without Local Location differ."""
+    if bone.bone.use_local_location:
+        return np.eye(3)
+    return rest_of(bone)[:3, :3].T @ (rest_of(bone.parent)[:3, :3] if bone.parent else np.eye(3))
+
+
+def _keyed(obj: Any, rig: Rig, sample: Sampler) -> Floats:
+    """(T, J) in the channels' own units."""
+    moved = np.empty((len(sample(obj.pose.bones[rig.bones[0]], "scale")), len(rig.freedoms)))
+    for bone, kind, own in _channels(obj, rig):
+        freedoms = list(own.values())
+        values = sample(bone, "location") if kind == "slide" else angles_of(bone, freedoms, sample)
+        moved[:, list(own)] = values[:, [each.axis for each in freedoms]]
+    return moved
+
+
+def _values(rig: Rig, moved: Floats) -> Floats:
+    return rig.robot.coupled(moved * rig.units() + rig.robot.reference)
+
+
+def _from_keys(obj: Any, rig: Rig, sample: Sampler) -> tuple[Floats, Floats]:
+    """(T, 4, 4) root poses and (T, J) joint values."""
+    moved = _keyed(obj, rig, sample)
+    for index, each in enumerate(rig.freedoms):
+        moved[:, index] = clamped(obj.pose.bones[each.bone], each, moved[:, index])
+    root, change = obj.pose.bones[rig.bones[0]], np.eye(4)
+    for bone in (*reversed(root.parent_recursive), root):
+        offsets = rotate(_location_axes(bone), sample(bone, "location"))
+        basis = transform(rotations_of(bone, sample), offsets)
+        change = change @ rest_of(bone) @ basis @ np.linalg.inv(rest_of(bone))
+    return rig.frames(change @ rest_of(root)) @ rig.root_to_bone, _values(rig, moved)
+
+
+def _from_poses(
+    obj: Any, rig: Rig, posed: dict[str, Floats], sample: Sampler
+) -> tuple[Floats, Floats]:
+    """The same, from each bone's (T, 4, 4) pose in the armature."""
+    moved = _keyed(obj, rig, sample)
+    for bone, kind, own in _channels(obj, rig):
+        unmoved = posed[bone.parent.name] @ np.linalg.solve(rest_of(bone.parent), rest_of(bone))
+        basis = _inverse(unmoved) @ posed[bone.name]
+        values, axes = basis[:, :3, 3], [each.axis for each in own.values()]
+        if kind == "hinge":
+            keyed = np.zeros((len(moved), 3))
+            keyed[:, axes] = moved[:, list(own)]
+            values = angles_near(bone, rigid_part(basis), keyed)
+        moved[:, list(own)] = values[:, axes]
+    return rig.frames(posed[rig.bones[0]]) @ rig.root_to_bone, _values(rig, moved)
 
 
 def _inverse(transforms: Floats) -> Floats:

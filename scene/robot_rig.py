@@ -9,20 +9,21 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
 from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from ..core.geometry import FORWARD, LEFT, UP, across, cross, length, place, rotate, transform, unit
 from ..core.robot.kinematics import kinematics_of
 from ..core.robot.model import Link, Robot, Shape
+from . import records
 from .armatures import BonePlan, new_armature, rest_of, to_blender
 from .meshes import new_mesh_object, triangles
-from .poses import pose_bones
-from .robot_record import store_robot
+from .rig_editing import editing
+from .rig_joints import make_joints
+from .rig_model import Rig, rig_of
+from .rig_parts import attach_link
+from .robot_origin import BODY, Origin, store_origin
 
-# Bones are known by this custom property, so they can be renamed. The robot's record versions it.
-_BODY = "kinemime_body"
 _SHORTEST_BONE = 0.03  # of the robot's size
 
 
@@ -35,29 +36,64 @@ def add_robot(scene: bpy.types.Scene, robot: Robot) -> bpy.types.Object:
     bodies, links = lift @ bodies, lift @ links
 
     obj, bones = new_armature(scene, robot.name, _plan_bones(robot, bodies))
-    store_robot(obj, robot)
+    store_origin(obj, Origin(robot, np.array([rest_of(bone) for bone in bones]), links))
     for body, bone in enumerate(bones):
-        bone.bone[_BODY] = body
-    for joint, bone in zip(robot.joints, bones[1:], strict=True):
-        bone.rotation_mode = "XYZ"
-        bone.lock_location = (joint.kind != "slide", True, True)
-        bone.lock_rotation = (joint.kind != "hinge", True, True)
-    for bone in bones:
-        bone.lock_scale = (True, True, True)
-    for link, pose, body in zip(robot.links, links, kinematics.body_of_link, strict=True):
+        bone.bone[BODY] = body
+    bones[0].lock_scale = (True, True, True)
+    make_joints(bones[1:], robot.joints)
+    for index, (link, body) in enumerate(zip(robot.links, kinematics.body_of_link, strict=True)):
         if shapes := _shown(link):
-            _attach(new_mesh_object(obj, link.name, shapes)[0], bones[body], pose)
+            part = new_mesh_object(obj, link.name, shapes)[0]
+            attach_link(part, bones[body], links[index], index)
     return obj
 
 
+def add_limb(obj: Any, parent: str, limb: Robot, base: Floats) -> None:
+    """Hang a chain from a bone. (4, 4) `base` is from its head, in the motion's axes and metres."""
+    rig, kinematics = rig_of(obj), kinematics_of(limb)
+    head = rig.frames(rest_of(obj.pose.bones[parent])[None])[0, :3, 3]
+    into_armature = np.linalg.solve(rig.placement, transform(np.eye(3), head) @ base)
+    scaled = into_armature @ kinematics.rest_poses()
+    bodies = transform(scaled[:, :3, :3] * rig.scale, scaled[:, :3, 3])
+    plans = _plan_bones(limb, bodies, rest_of(obj.pose.bones[parent]))
+    with editing(obj) as edit_bones:
+        made = [edit_bones[parent]]
+        for plan in plans[1:]:
+            made.append(bone := edit_bones.new(plan.name))
+            bone.tail = (0, plan.length, 0)
+            bone.matrix, bone.parent = to_blender(plan.rest), made[plan.parent]
+        names = [bone.name for bone in made]
+    bones = [obj.pose.bones[name] for name in names]
+    make_joints(bones[1:], limb.joints, rig.scale)
+    mark_as_rig(obj)
+    for index, (link, body) in enumerate(zip(limb.links, kinematics.body_of_link, strict=True)):
+        if link.shapes:
+            pose = scaled[body] @ kinematics.link_to_body[index]
+            attach_link(new_mesh_object(obj, link.name, link.shapes)[0], bones[body], pose, None)
+
+
+def mark_as_rig(obj: Any) -> None:
+    """Give the speeds on a user's bones a format version."""
+    if not records.has(obj.data, "rig"):
+        records.store(obj.data, "rig", {})
+
+
 def body_bones(obj: bpy.types.Object, robot: Robot) -> list[bpy.types.PoseBone]:
-    """The root's bone, then each joint's."""
-    # Reversed, so that a bone wins over its later duplicates.
-    found = {bone.bone.get(_BODY): bone for bone in reversed(pose_bones(obj))}
-    for body, name in enumerate((robot.links[0].name, *robot.joint_names)):
-        if body not in found:
-            raise KinemimeError(f"{obj.name}: the bone of {name} is gone. Import the robot again.")
-    return [found[body] for body in range(len(robot.joints) + 1)]
+    """The root's bone, then each joint's. A bone with several joints comes once for each."""
+    rig, pose = rig_for(obj, robot), obj.pose
+    assert pose
+    return [pose.bones[name] for name in (rig.bones[0], *(each.bone for each in rig.freedoms))]
+
+
+def rig_for(obj: bpy.types.Object, robot: Robot) -> Rig:
+    """The armature's rig, which must still have just this robot's joints."""
+    rig = rig_of(obj)
+    if rig.robot.joint_names != robot.joint_names:
+        changed = sorted({*rig.robot.joint_names} ^ {*robot.joint_names}) or ["their order"]
+        raise KinemimeError(
+            f"{obj.name}: its joints have changed ({', '.join(changed[:4])}). Retarget again."
+        )
+    return rig
 
 
 def _shown(link: Link) -> list[Shape]:
@@ -76,12 +112,14 @@ def _lowest(robot: Robot, links: Floats) -> float:
     return float(min([*heights, *links[1:, 2, 3]], default=0.0))
 
 
-def _plan_bones(robot: Robot, bodies: Floats) -> list[BonePlan]:
+def _plan_bones(robot: Robot, bodies: Floats, root: Floats | None = None) -> list[BonePlan]:
+    """`root` is the (4, 4) rest of a bone that is there already to serve as the root's."""
     kinematics = kinematics_of(robot)
     parents = kinematics.parents.tolist()
     heads, axes = place(bodies, kinematics.anchors), rotate(bodies[:, :3, :3], kinematics.axes)
     shortest = _SHORTEST_BONE * max(float(length(np.ptp(heads, axis=0))), 0.1)
-    plans = {0: BonePlan(robot.links[0].name, -1, transform(np.eye(3), heads[0]), 3 * shortest)}
+    root = transform(np.eye(3), heads[0]) if root is None else root
+    plans = {0: BonePlan(robot.links[0].name, -1, root, 3 * shortest)}
     for body in np.argsort([joint.link for joint in robot.joints]) + 1:
         parent, axis = parents[body], axes[body]
         reaches = across(heads[kinematics.parents == body] - heads[body], axis)
@@ -100,12 +138,3 @@ def _direction(reach: Floats, axis: Floats, parent: Floats) -> Floats:
     # Blender loses a bone's roll, and with it the axis, where the bone points nearly along -Y
     # of the world or of its parent.
     return next(option for option in options if min(option[1], option @ parent) > -0.99)
-
-
-def _attach(part: Any, bone: bpy.types.PoseBone, pose: Floats) -> None:
-    """Fix an object to a bone, at (4, 4) `pose` in the armature while that is at rest."""
-    part.parent_type, part.parent_bone = "BONE", bone.name
-    tail = to_blender(rest_of(bone)) @ Matrix.Translation((0, bone.bone.length, 0))
-    # Not in the part's own transform, whose Euler angles lose precision near 90 degrees.
-    part.matrix_parent_inverse = tail.inverted() @ to_blender(pose)
-    part.lock_location = part.lock_rotation = part.lock_scale = (True, True, True)

@@ -56,7 +56,7 @@ BAD = {
     "flat.obj": (b"v 0 0\nv 1 0\nv 0 1\nf 1 2 3", "malformed"),
     "cloud.obj": (b"v 0 0 0", "no faces"),
     "zero_based.obj": (obj(first=0).encode(), "not there"),
-    "part.dae": (b"<COLLADA/>", "STL and OBJ"),
+    "part.step": (b"ISO-10303-21;", "STL, OBJ, DAE and glTF"),
 }
 
 

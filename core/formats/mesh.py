@@ -1,44 +1,43 @@
-"""Triangle meshes from STL (binary or ASCII) and Wavefront OBJ files."""
+"""Triangle meshes from STL (binary or ASCII), Wavefront OBJ, Collada and glTF files."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Indices
 from ..errors import KinemimeError
 from .bounds import MAX_MESH_BYTES, check_size
+from .collada import read_collada
 from .files import read_bytes, read_text
+from .gltf import read_gltf
+from .mesh_parts import Colour, Mesh, Part, as_colour, joined
+
+__all__ = ["Mesh", "read_mesh"]
 
 _STL_HEADER = 84
 _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("flags", "<u2")])
 _THREE_WORDS = r"[ \t]+(\S+)[ \t]+(\S+)[ \t]+(\S+)"
 
 
-class Mesh(NamedTuple):
-    """(V, 3) vertices in the file's units, not merged, and (F, 3) triangles."""
-
-    vertices: Floats
-    faces: Indices
-
-    def scaled(self, scale: Floats) -> "Mesh":
-        """Stretched by (3,) factors. A mirror image still has its faces turned outwards."""
-        if (scale == 1).all():
-            return self
-        faces = self.faces[:, ::-1] if scale.prod() < 0 else self.faces
-        return Mesh(self.vertices * scale.astype(self.vertices.dtype), faces)
-
-
 def read_mesh(path: Path) -> Mesh:
-    reader = {".stl": _read_stl, ".obj": _read_obj}.get(path.suffix.lower())
+    reader = {
+        ".stl": _read_stl,
+        ".obj": _read_obj,
+        ".dae": read_collada,
+        ".gltf": read_gltf,
+        ".glb": read_gltf,
+    }.get(path.suffix.lower())
     if reader is None:
-        raise KinemimeError(f"{path}: only STL and OBJ meshes are read. Convert it to either.")
+        raise KinemimeError(f"{path}: only STL, OBJ, DAE and glTF meshes are read. Convert it.")
     check_size(path, MAX_MESH_BYTES)
     try:
-        with np.errstate(over="ignore"):
+        with np.errstate(all="ignore"):
             mesh = reader(path)
-    except (ValueError, OverflowError):
+    # A scene's parts name each other, and any of them may be absent or of the wrong kind.
+    except (ValueError, ArithmeticError, LookupError, TypeError, AttributeError, RecursionError):
         raise _damaged(path, "a vertex or a face is malformed") from None
     if not len(mesh.faces):
         raise _damaged(path, "it holds no faces")
@@ -65,7 +64,9 @@ def _read_stl(path: Path) -> Mesh:
 
 def _read_obj(path: Path) -> Mesh:
     # Comments go, and so do the texture and normal numbers of each corner.
-    text = re.sub(r"#.*|/\S*", "", read_text(path).replace("\\\n", " "))
+    whole = read_text(path).replace("\\\n", " ")
+    text, palette = re.sub(r"#.*|/\S*", "", whole), _palette(path, whole)
+    runs: list[tuple[int, Colour | None]] = [(0, None)]
     points: list[list[str]] = []
     triangles: list[tuple[int, int, int]] = []
     for words in map(str.split, text.split("\n")):
@@ -75,10 +76,35 @@ def _read_obj(path: Path) -> Mesh:
             # A negative number counts back from the latest vertex.
             ring = [n + len(points) if n < 0 else n - 1 for n in map(int, words[1:])]
             triangles += [(ring[0], ring[i - 1], ring[i]) for i in range(2, len(ring))]
+        elif words[:1] == ["usemtl"]:
+            runs.append((len(triangles), palette.get(" ".join(words[1:]))))
     faces = np.array(triangles, np.int64).reshape(-1, 3)
     if ((faces < 0) | (faces >= len(points))).any():
         raise _damaged(path, "a face names a vertex that is not there")
-    return Mesh(np.array(points, np.float32).reshape(len(points), 3), faces.astype(np.int32))
+    vertices = np.array(points, np.float32).reshape(len(points), 3)
+    if not palette:
+        return Mesh(vertices, faces.astype(np.int32))
+    groups: dict[Colour | None, list[Indices]] = {}
+    for (_, colour), run in zip(runs, np.split(faces, [at for at, _ in runs[1:]]), strict=True):
+        groups.setdefault(colour, []).append(run)
+    return joined(
+        Part(vertices, np.concatenate(own), key, np.eye(4)) for key, own in groups.items()
+    )
+
+
+def _palette(path: Path, text: str) -> dict[str, Colour]:
+    """The diffuse colours in an OBJ's material files. It has its shape without them."""
+    palette = {}
+    for name in dict.fromkeys(re.findall(r"^mtllib[ \t]+(.*\S)", text, re.MULTILINE)):
+        if not os.path.isfile(library := path.parent / name):  # noqa: PTH113
+            continue
+        with suppress(KinemimeError, ValueError):
+            check_size(library, MAX_MESH_BYTES)
+            for block in re.sub(r"#.*|/\S*", "", read_text(library)).split("newmtl")[1:]:
+                if found := re.search(r"\bKd" + _THREE_WORDS, block):
+                    title = " ".join(block.partition("\n")[0].split())
+                    palette[title] = as_colour(map(float, found.groups()))
+    return palette
 
 
 def _damaged(path: Path, problem: str) -> KinemimeError:

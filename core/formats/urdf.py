@@ -204,24 +204,25 @@ def _with_shapes(
     for part in element.find_all("visual") + element.find_all("collision"):
         visible = part.tag == "visual"
         for solid in part.find("geometry").children:
-            shape = _mesh(solid, meshes) if solid.tag == "mesh" else _primitive(solid)
-            if shape is None:
+            found = _mesh(solid, meshes, visible) if solid.tag == "mesh" else [_primitive(solid)]
+            if not found:
                 missing.append(solid.text("filename"))
-                continue
-            colour = _colour(part.find("material"), palette)
-            shapes.append(
-                replace(
-                    shape, pose=_origin(part), collides=not visible, visible=visible, colour=colour
-                )
-            )
+            for shape in found:
+                colour = shape.colour or _colour(part.find("material"), palette)
+                shape = replace(shape, pose=_origin(part), colour=colour)
+                shapes.append(replace(shape, collides=not visible, visible=visible))
     return replace(link, shapes=tuple(shapes), missing_meshes=tuple(dict.fromkeys(missing)))
 
 
-def _mesh(solid: Element, meshes: MeshLibrary) -> Shape | None:
+def _mesh(solid: Element, meshes: MeshLibrary, visible: bool) -> list[Shape]:
+    """A visible mesh gives a shape for each of its own colours; a missing one gives none."""
     scale = solid.array("scale")
     scale = scale.repeat(3) if len(scale) == 1 else solid.numbers("scale", (1, 1, 1))
     mesh = meshes.load(solid.text("filename"), scale, [solid.path.parent])
-    return Shape("mesh", vertices=mesh.vertices, faces=mesh.faces) if mesh else None
+    if mesh is None:
+        return []
+    patches = mesh.by_colour() if visible else [(mesh, None)]
+    return [Shape("mesh", vertices=m.vertices, faces=m.faces, colour=own) for m, own in patches]
 
 
 def _primitive(solid: Element) -> Shape:

@@ -42,6 +42,13 @@ def awkward_robot(seed=0):
         anchor, reference = rng.normal(size=3) * 0.05 * (index % 3 == 0), rng.normal()
         joints.append(Joint(name, kind, index, unit(axis), anchor, reference=reference))
     joints.reverse()
+    for index, (lower, upper) in {
+        1: (-4.0, 9.0),
+        2: (-1.0, 4.0),
+        5: (3.3, 3.9),
+        4: (0, 0.1),
+    }.items():
+        joints[index] = replace(joints[index], lower=float(lower), upper=upper)
     joints[3] = replace(joints[3], coupling=Coupling(1, (0.1, -0.5)))
     return Robot("awkward", "a test", tuple(links), tuple(joints), True, frozenset({(1, 4)}))
 
@@ -49,7 +56,8 @@ def awkward_robot(seed=0):
 def wander(robot, count=6, fps=50.0):
     rng = np.random.default_rng(1)
     reach = [0.2 if joint.kind == "slide" else 4.0 for joint in robot.joints]
-    values = robot.coupled(rng.uniform(-1, 1, (count, len(reach))) * reach)
+    ends = np.clip(np.outer((-1, 1), reach), robot.lower, robot.upper)
+    values = robot.coupled(rng.uniform(*ends, (count, len(reach))))
     turns = unit(rng.normal(size=(count, 4)))
     return RobotMotion(robot, rng.normal(size=(count, 3)), turns, values, fps)
 
@@ -117,7 +125,8 @@ def test_each_joint_has_one_free_channel_and_one_curve(scene):
     assert len(curves_of(obj)) == len(robot.joints) + 7
     for bone in obj.pose.bones:
         locks = [*bone.lock_location, *bone.lock_rotation, *bone.lock_scale]
-        assert locks.count(False) == (1 if bone.parent else 6)
+        follows = bone.name == robot.joint_names[3][:63]
+        assert locks.count(False) == (0 if follows else 1 if bone.parent else 6)
 
 
 def test_robot_stands_on_the_floor(scene):
