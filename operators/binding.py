@@ -33,7 +33,10 @@ def source_clip(context: bpy.types.Context) -> Clip:
 
 def binding_for(bench: Any, clip: Clip, robot: Robot) -> Binding:
     """One that the user has not touched is found anew, as either armature may have changed."""
-    return bind(clip, robot) if is_automatic(bench) else binding_of(bench)
+    if is_automatic(bench):
+        return bind(clip, robot)
+    binding = binding_of(bench)
+    return binding if binding.links else replace(binding, links=bind(clip, robot).links)
 
 
 class Bind(Step):

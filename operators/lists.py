@@ -1,7 +1,7 @@
 """Lists kept with what they describe: a source's contacts, a robot's pins, an action's faults."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import bpy
@@ -74,14 +74,14 @@ class Contacts(bpy.types.PropertyGroup):
 
     @classmethod
     def register(cls) -> None:
-        _attach(bpy.types.Object, "kinemime_contacts", PointerProperty(type=cls))
+        _attach(bpy.types.Object, "kinemime_contacts", PointerProperty, cls)
 
     @classmethod
     def unregister(cls) -> None:
         delattr(bpy.types.Object, "kinemime_contacts")
 
     def are_current(self) -> bool:
-        return bool(self.spans or self.corrected) and self.action == own_action(self.id_data)
+        return bool(self.spans or self.corrected) and self.action == self._played()
 
     def fill(self, clip: Clip, frames: Floats) -> None:
         """With those of a clip that plays at (T,) `frames`."""
@@ -91,7 +91,7 @@ class Contacts(bpy.types.PropertyGroup):
             item = self.spans.add()
             item.side, item.level = contact.side, contact.level
             item.start, item.end = np.interp([contact.start, contact.end], times, frames)
-        self.corrected, self.action = False, own_action(self.id_data)
+        self.corrected, self.action = False, self._played()
 
     def applied_to(self, clip: Clip, frames: Floats) -> Clip:
         if not (self.corrected and self.are_current()):
@@ -107,6 +107,10 @@ class Contacts(bpy.types.PropertyGroup):
                 start, end = np.interp([item.start, item.end], frames, times).tolist()
                 contacts.append(Contact(item.side, start, end, item.level))
         return clip.with_contacts(contacts)
+
+    def _played(self) -> bpy.types.Action | None:
+        source: Any = self.id_data
+        return own_action(source)
 
 
 class PinItem(bpy.types.PropertyGroup):
@@ -125,7 +129,7 @@ class PinItem(bpy.types.PropertyGroup):
 
     @classmethod
     def register(cls) -> None:
-        _attach(bpy.types.Object, "kinemime_pins", CollectionProperty(type=cls))
+        _attach(bpy.types.Object, "kinemime_pins", CollectionProperty, cls)
 
     @classmethod
     def unregister(cls) -> None:
@@ -144,7 +148,7 @@ class FaultItem(bpy.types.PropertyGroup):
 
     @classmethod
     def register(cls) -> None:
-        _attach(bpy.types.Action, "kinemime_faults", CollectionProperty(type=cls))
+        _attach(bpy.types.Action, "kinemime_faults", CollectionProperty, cls)
 
     @classmethod
     def unregister(cls) -> None:
@@ -194,8 +198,8 @@ def frames_within(frames: Floats, first: float, last: float, what: str) -> tuple
     return int(np.abs(frames - first).argmin()), int(np.abs(frames - last).argmin())
 
 
-def _attach(kind: type, name: str, declared: Any) -> None:
-    setattr(kind, name, declared)
+def _attach(owner: type, name: str, declare: Callable[..., Any], group: type) -> None:
+    setattr(owner, name, declare(type=group))
 
 
 CLASSES = (ContactItem, Contacts, PinItem, FaultItem)

@@ -65,7 +65,7 @@ def _draw() -> None:
     gpu.state.blend_set("ALPHA")
     for side, centre, radius in rings(context):
         points: Any = [centre + radius * point for point in _CIRCLE]
-        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("viewportSize", (context.region.width, context.region.height))
         shader.uniform_float("lineWidth", 3 * context.preferences.system.ui_scale)
         shader.uniform_float("color", _COLOURS[side])
         batch_for_shader(shader, "LINE_STRIP", {"pos": points}).draw(shader)

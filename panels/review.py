@@ -11,6 +11,7 @@ from ..scene.curves import action_of
 from . import overlay
 from .section import Folded, Listing, Section, frame_range, paragraph
 
+_WIDE = 360  # pixels from which a row has room for its size
 _KINDS = {
     "sliding": "Sliding",
     "floor": "In floor",
@@ -27,7 +28,8 @@ class FaultList(Listing):
 
     def fill(self, layout: Any, fault: Any) -> None:
         split = layout.split(factor=0.76)
-        split.label(text=f"{_KINDS.get(fault.kind, fault.kind)}: {fault.part}")
+        size = f", {fault.size:.3g} {fault.unit}" if bpy.context.region.width > _WIDE else ""
+        split.label(text=f"{_KINDS.get(fault.kind, fault.kind)}: {fault.part}{size}")
         frames = split.row()
         frames.alignment = "RIGHT"
         frames.label(text="-".join(map(str, dict.fromkeys((fault.first, fault.last)))))
@@ -75,8 +77,8 @@ class ReviewPanel(Section):
             layout.template_list(
                 FaultList.bl_idname, "", action, "kinemime_faults", bench, "fault", rows=3
             )
-            if 0 <= bench.fault < len(faults):
-                paragraph(layout, context, faults[bench.fault].name, "INFO")
+            shown = faults[bench.fault if 0 <= bench.fault < len(faults) else 0]
+            paragraph(layout, context, shown.name, "INFO")
         elif quality["lines"]:
             layout.label(text="No faults", icon="CHECKMARK")
         row = layout.row(align=True)
@@ -118,10 +120,23 @@ class EditPanel(Folded):
         row = layout.row(align=True)
         row.operator("kinemime.pose_robot", icon="POSE_HLT")
         row.operator_menu_enum("kinemime.add_pin", "part", text="Pin", icon="PINNED")
+        if context.active_pose_bone and context.object == bench.robot:
+            _draw_joint(layout, context.active_pose_bone)
         for index, pin in enumerate(bench.robot.kinemime_pins if bench.robot else ()):
             _draw_pin(layout.box().column(align=True), pin, index)
         frame_range(layout, bench.edit_range)
         layout.operator("kinemime.solve_again", icon="PLAY")
+
+
+def _draw_joint(layout: Any, bone: Any) -> None:
+    """Fields for a joint's bone, as R turns it badly when its axis lies across the view."""
+    free = [("location", axis) for axis in range(3) if not bone.lock_location[axis]]
+    if bone.rotation_mode not in ("QUATERNION", "AXIS_ANGLE"):
+        free += [("rotation_euler", axis) for axis in range(3) if not bone.lock_rotation[axis]]
+    column = layout.column(align=True)
+    for name, axis in free:
+        text = bone.name if len(free) == 1 else f"{bone.name} {'XYZ'[axis]}"
+        column.prop(bone, name, index=axis, text=text)
 
 
 def _draw_pin(layout: Any, pin: Any, index: int) -> None:

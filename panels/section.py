@@ -7,7 +7,7 @@ import bpy
 
 from ..operators.properties import workbench
 
-_CHARACTER_WIDTH, _MARGINS = 6.0, 50  # pixels at a UI scale of one
+_CHARACTER_WIDTH, _MARGINS = 5.8, 45  # pixels at a UI scale of one
 
 
 class Section(bpy.types.Panel):

@@ -8,10 +8,10 @@ import numpy as np
 from mathutils import Vector
 
 from ..core.arrays import Floats
-from ..core.geometry import UP, continuous, length, to_matrices, to_quaternions, transform
+from ..core.geometry import UP, continuous, length, to_quaternions, transform
 from ..core.human.animation import Animation, Skeleton
 from . import records
-from .armatures import BonePlan, check_readable, new_armature, quaternion_keys, rest_of
+from .armatures import BonePlan, check_readable, new_armature, rest_of
 from .poses import Poses, rest_poses, rigid_tree, sample_poses
 from .timeline import frames_of, new_action
 
@@ -29,11 +29,12 @@ def add_animation(
     for index, bone in enumerate(bones):
         axes = rest_of(bone)[:3, :3]
         moved = animation.translations[:, index] - skeleton.offsets[index]
-        turns = to_matrices(animation.rotations[:, index])
+        turns = continuous(animation.rotations[:, index])
         if np.abs(moved).max() > 1e-6 * bone.bone.length:
             writer.key(bone, "location", moved @ axes)
-        if skeleton.parents[index] < 0 or np.abs(turns - np.eye(3)).max() > 1e-7:
-            writer.key(bone, "rotation_quaternion", quaternion_keys(axes.T @ turns @ axes))
+        if skeleton.parents[index] < 0 or np.abs(turns[:, :3]).max() > 5e-8:
+            # The same turn about the same axis, which is now given in the bone's own frame.
+            writer.key(bone, "rotation_quaternion", np.hstack([turns[:, 3:], turns[:, :3] @ axes]))
     return obj, bones
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from ..core.arrays import Floats
 from . import records
 from .animations import is_imported
-from .curves import Channels, NewAction, action_of, assign_action, curves_of, keys_of
+from .curves import Channels, NewAction, action_of, assign_action, curves_of
 from .poses import follows_curves_alone, pose_bones
 
 _ORIGINAL = "kinemime_original"  # the copy's record versions it
@@ -26,9 +26,6 @@ def keep_in_step(person: bpy.types.Object, frames: Floats, own_frames: Floats) -
     original = action_of(person)
     if not (original and is_imported(person) and follows_curves_alone(person)):
         return
-    # The copy starts where the original does, even if only a later part was solved.
-    if (first := min(keys_of(curve)[0, 0] for curve in curves_of(person))) < frames[0]:
-        frames, own_frames = np.append(first, frames), np.append(first, own_frames)
     channels, paths = Channels(person, own_frames), {c.data_path for c in curves_of(person)}
     writer = NewAction(person, f"{original.name} in step", frames)
     for bone in pose_bones(person):

@@ -6,8 +6,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.errors import KinemimeError
-from ..core.geometry import place, transform
+from ..core.geometry import transform
 from . import records
 from .armatures import to_blender
 from .poses import playing, rigid_part
@@ -18,13 +17,12 @@ def add_target(
     scene: bpy.types.Scene, robot: bpy.types.Object, name: str, pose: Floats, size: float
 ) -> bpy.types.Object:
     """A new empty, `size` metres large, at a (4, 4) pose of the robot's motion."""
-    space = _space(robot)
+    world = motion_space(robot) @ pose
     empty = bpy.data.objects.new(name, None)
     empty.empty_display_type, empty.empty_display_size = "SPHERE", size
     empty.show_in_front = True
     records.store(empty, "pin", {})
-    turn = rigid_part(space[None])[0] @ pose[:3, :3]
-    empty.matrix_world = to_blender(transform(turn, place(space, pose[:3, 3])))
+    empty.matrix_world = to_blender(world)
     if scene.collection:
         scene.collection.objects.link(empty)
     return empty
@@ -42,13 +40,7 @@ def target_poses(
                 world[index] = target.matrix_world
     else:
         world = np.tile(np.array(target.matrix_basis), (len(frames), 1, 1))
-    space = _space(robot)
-    turns = rigid_part(space[None])[0].T @ rigid_part(world)
-    return transform(turns, place(np.linalg.inv(space), world[:, :3, 3]))
-
-
-def _space(robot: bpy.types.Object) -> Floats:
-    space = motion_space(robot)
-    if np.linalg.matrix_rank(space) < 4:
-        raise KinemimeError(f"{robot.name}: it is scaled to nothing. Clear its scale (Alt+S).")
-    return space
+    poses: Floats = np.linalg.inv(motion_space(robot)) @ transform(
+        rigid_part(world), world[:, :3, 3]
+    )
+    return poses

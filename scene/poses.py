@@ -101,8 +101,9 @@ def rigid_tree(poses: Poses) -> Tree:
     """The bones in the world without scale or mirroring, all unrotated at rest as in a BVH file."""
     rest = poses.placement[0] @ poses.rest
     offsets, rest_axes = rest[:, :3, 3].copy(), rigid_part(rest)
-    translations = np.empty((*poses.posed.shape[:2], 3))
-    rotations = np.empty((*poses.posed.shape[:2], 3, 3))
+    # Bone-major in memory, as each step below works on one bone.
+    translations = np.empty((len(rest), len(poses.posed), 3)).swapaxes(0, 1)
+    rotations = np.empty((len(rest), len(poses.posed), 3, 3)).swapaxes(0, 1)
     for bone in range(len(rest)):
         world = poses.placement @ poses.posed[:, bone]
         translations[:, bone] = world[:, :3, 3]

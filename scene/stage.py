@@ -70,9 +70,9 @@ def look_at(screen: Any, person: bpy.types.Object, leg_length: float) -> None:
     for area in screen.areas if screen else ():
         view = area.spaces.active.region_3d if area.type == "VIEW_3D" else None
         if view and view.view_perspective != "CAMERA":
-            view.view_location = person.location + leg_length * Vector((0, -0.2, 0.9))
+            view.view_location = person.location + leg_length * Vector((0, -0.3, 0.9))
             view.view_rotation = Euler((1.4, 0, 1.3)).to_quaternion()
-            view.view_distance = 6 * leg_length
+            view.view_distance = 5 * leg_length
 
 
 def select_only(view_layer: Any, obj: bpy.types.Object, mode: Any = "OBJECT") -> None:

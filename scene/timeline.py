@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from . import records
-from .curves import NewAction, action_of, curves_of, keys_of, strips_of
+from .curves import NewAction, action_of, curves_of, strips_of
 from .poses import pose_bones
 
 # The share of a step by which single precision may shorten a long action.
@@ -77,8 +77,8 @@ def _ends(obj: bpy.types.Object) -> list[float]:
     action = action_of(obj)
     if action and action.use_frame_range:
         return [*ends, action.frame_start, action.frame_end]
-    keyed = [keys_of(curve)[:, 0] for curve in curves_of(obj)]
-    return ends + [float(keys[end]) for keys in keyed if len(keys) for end in (0, -1)]
+    keyed = [curve.keyframe_points for curve in curves_of(obj)]
+    return ends + [keys[end].co[0] for keys in keyed if len(keys) for end in (0, -1)]
 
 
 def _leaders(obj: bpy.types.Object) -> list[bpy.types.Object]:
