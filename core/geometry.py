@@ -65,8 +65,18 @@ def to_matrices(quaternions: Floats) -> Floats:
 
 
 def to_quaternions(matrices: Floats) -> Floats:
-    quaternions = Rotation.from_matrix(matrices.reshape(-1, 3, 3)).as_quat()
-    return cast(Floats, quaternions.reshape(*matrices.shape[:-2], 4))
+    """Of (..., 3, 3) rotations. Not scipy's, which spends an SVD on single precision's rounding."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, (-2, -1), (0, 1))
+    # Each row is the quaternion times four of one of its parts. The largest loses least.
+    x, y, z, w = 1 + xx - yy - zz, 1 - xx + yy - zz, 1 - xx - yy + zz, 1 + xx + yy + zz
+    rows = [
+        (x, xy + yx, xz + zx, zy - yz),
+        (xy + yx, y, yz + zy, xz - zx),
+        (xz + zx, yz + zy, z, yx - xy),
+        (zy - yz, xz - zx, yx - xy, w),
+    ]
+    largest = np.argmax([x, y, z, w], axis=0)
+    return unit(np.stack([np.choose(largest, row) for row in rows], axis=-1))
 
 
 def from_rotation_vectors(vectors: Floats) -> Floats:
