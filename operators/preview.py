@@ -6,15 +6,17 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 
-from ..core.formats.binding_file import binding_from_text
 from ..core.retarget.pairing import pair
 from ..scene.curves import action_of
-from ..scene.person import clip_of
+from ..scene.edits import take_of
+from ..scene.pacing import own_action
+from ..scene.person import clip_frames
 from ..scene.preview import staging
 from ..scene.preview.job import EXTENSION, VideoJob, check_video
-from ..scene.robot_action import has_motion, motion_of
-from ..scene.timeline import frame_span, scene_rate
+from ..scene.solved import solved_with
+from ..scene.timeline import scene_rate
 from .base import FileStep, progress
+from .binding import binding_for, source_clip
 from .properties import as_typed, chosen, workbench
 
 
@@ -23,7 +25,7 @@ class RenderPreview(FileStep):
     bl_label = "Render Preview"
     bl_description = "Render a video of the person and the robot as they move now, with any edits"
     bl_options = set()  # noqa: RUF012
-    needs = ("source", "robot")
+    needs = ("source", "motion")
 
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default=f"*{EXTENSION}", options={"HIDDEN"})
@@ -43,37 +45,24 @@ class RenderPreview(FileStep):
         max=240,
     )
 
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        if not super().poll(context):
-            return False
-        cls.poll_message_set("The robot has no motion yet. Retarget first.")
-        return has_motion(chosen(context, "robot"))
-
     def suggested_name(self, context: bpy.types.Context) -> str:
         robot = chosen(context, "robot")
         return bpy.path.clean_name((action_of(robot) or robot).name) + EXTENSION
 
     def execute(self, context: bpy.types.Context) -> set[Any]:
-        self._job: VideoJob | None = None
-        status = super().execute(context)
-        if self._job is None:
-            return status
+        # A script wants the file when the call returns; a click wants Blender back at once.
+        if bpy.app.background or not self.options.is_invoke:
+            return super().execute(context)
+        if self.attempt(context, self._start) != {"FINISHED"}:
+            return {"CANCELLED"}
         manager = context.window_manager
-        self._timer = manager.event_timer_add(0.25, window=context.window)
+        self._timer: bpy.types.Timer = manager.event_timer_add(0.25, window=context.window)
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        # The second stage of a click comes through here too, to have its outcome reported.
-        job = self._job or self._start(context, scene)
-        # A script wants the file when the call returns; a click wants Blender back.
-        if self._job is None and self.options.is_invoke and not bpy.app.background:
-            self._job = job
-            return f"Rendering {job.path.name}"
-        with job, progress(context) as show:
-            job.finish(show)
-        return f"Wrote {job.path}"
+        self._start(context, scene)
+        return self._finish(context, scene)
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
         if event.type == "ESC" and event.value == "PRESS":
@@ -87,7 +76,7 @@ class RenderPreview(FileStep):
             context.workspace.status_text_set(text)
             return {"PASS_THROUGH"}
         try:
-            return super().execute(context)
+            return self.attempt(context, self._finish)
         finally:
             self.cancel(context)
 
@@ -98,16 +87,25 @@ class RenderPreview(FileStep):
         if context.workspace:
             context.workspace.status_text_set(None)
 
-    def _start(self, context: bpy.types.Context, scene: bpy.types.Scene) -> VideoJob:
+    def _start(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         path = Path(self.path())
         check_video(path)
         source, obj = chosen(context, "source"), chosen(context, "robot")
-        motion, text = motion_of(scene, obj), workbench(context).binding
-        binding = binding_from_text(text, "The scene's binding") if text else None
-        pairing = pair(clip_of(scene, source), motion.robot, binding)
-        delay = (frame_span(scene, obj)[0] - frame_span(scene, source)[0]) / scene_rate(scene)
-        take = staging.stage(motion, pairing, as_typed(self.fps), self.height, delay)
-        return VideoJob(take, path, self.height)
+        clip, played, origin = source_clip(context), take_of(scene, obj), solved_with(obj)[1]
+        robot = played.motion.robot
+        pairing = pair(clip, robot, binding_for(workbench(context), clip, robot))
+        if origin and origin.action == (own_action(source) or source).name:
+            delay = origin.start
+        else:  # nothing links the two but the timeline
+            delay = (played.frames[0] - clip_frames(scene, source, clip)[0]) / scene_rate(scene)
+        take = staging.stage(played.motion, pairing, as_typed(self.fps), self.height, delay)
+        self._job: VideoJob = VideoJob(take, path, self.height)
+        return ""
+
+    def _finish(self, context: bpy.types.Context, _: bpy.types.Scene) -> str:
+        with self._job, progress(context) as show:
+            self._job.finish(show)
+        return f"Wrote {self._job.path}"
 
 
 CLASSES = (RenderPreview,)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import bpy
 from checkout import ROOT, load_kinemime
-from picture import render_poses
 
 
 def main() -> None:
@@ -31,6 +30,8 @@ def main() -> None:
     bpy.ops.kinemime.export(filepath=str(out / "demo.csv"))
     bpy.context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=str(out / "demo.blend"), compress=True)
+
+    from picture import render_poses  # it needs the package loaded
 
     bench = bpy.context.scene.kinemime
     render_poses(bpy.context.scene, bench.source, bench.robot, out / "demo.png", options.width)

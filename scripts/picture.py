@@ -9,6 +9,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from kinemime.scene.preview.studio import add_daylight, add_object, matte
 from mathutils import Matrix, Vector
 
 MOMENTS, SAMPLES = 4, 12
@@ -33,17 +34,16 @@ def render_poses(
             along, size = points @ RIGHT, points[:, 2].max()
             shift = RIGHT * (edge - along.min() + along.mean()) - Vector((*points.mean(0)[:2], 0))
             for mesh in meshes:
-                _add(studio, mesh).location = shift
+                add_object(studio, mesh).location = shift
             height = max(height, size)
             end = edge + np.ptp(along)
             edge = end + gap * height
-    _light(studio, end)
+    add_daylight(studio)
+    _add_floor(studio, end)
     _frame(studio, end, height, pixels)
     studio.render.engine = "CYCLES"
     studio.cycles.samples, studio.cycles.max_bounces = SAMPLES, 3
-    studio.view_settings.view_transform = "Standard"
     studio.render.image_settings.color_mode = "RGB"
-    studio.render.dither_intensity = 0
     studio.render.filepath = str(path)
     with _quiet():
         bpy.ops.render.render(write_still=True, scene=studio.name)
@@ -74,34 +74,16 @@ def _statue(armature: bpy.types.Object) -> list[bpy.types.Mesh]:
     return meshes
 
 
-def _add(studio: bpy.types.Scene, data: bpy.types.ID) -> bpy.types.Object:
-    obj = bpy.data.objects.new(data.name, data)
-    studio.collection.objects.link(obj)
-    return obj
-
-
-def _light(studio: bpy.types.Scene, width: float) -> None:
+def _add_floor(studio: bpy.types.Scene, width: float) -> None:
     floor = bpy.data.meshes.new("Floor")
     corners = [(x * 50 * width, y * 50 * width, 0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
     floor.from_pydata(corners, [], [range(4)])
-    floor.materials.append(bpy.data.materials.new("Floor"))
-    floor.materials[0].diffuse_color = (0.4, 0.46, 0.55, 1)
-    floor.materials[0].roughness = 1
-    _add(studio, floor)
-    studio.world = bpy.data.worlds.new("Sky")
-    studio.world.color = (0.55, 0.57, 0.6)
-    if tree := studio.world.node_tree:  # Blender 5 makes nodes, and heeds nothing else
-        tree.nodes["Background"].inputs["Color"].default_value = (*studio.world.color, 1)
-        shader = floor.materials[0].node_tree.nodes["Principled BSDF"]
-        shader.inputs["Base Color"].default_value = floor.materials[0].diffuse_color
-        shader.inputs["Roughness"].default_value = 1
-    sun = _add(studio, bpy.data.lights.new("Sun", "SUN"))
-    sun.data.energy, sun.data.angle = 2.4, 0.3
-    sun.rotation_euler = Vector((0.6, -0.7, 1)).to_track_quat("Z", "Y").to_euler()
+    floor.materials.append(matte((0.4, 0.46, 0.55)))
+    add_object(studio, floor)
 
 
 def _frame(studio: bpy.types.Scene, width: float, height: float, pixels: int) -> None:
-    camera = studio.camera = _add(studio, bpy.data.cameras.new("Camera"))
+    camera = studio.camera = add_object(studio, bpy.data.cameras.new("Camera"))
     turn = Matrix.Rotation(AZIMUTH + math.pi / 2, 4, "Z") @ Matrix.Rotation(
         math.pi / 2 - ELEVATION, 4, "X"
     )

@@ -12,9 +12,9 @@ from ...core.human.figure import Figure
 from ...core.robot.model import Shape
 from ...core.robot.motion import RobotMotion
 from ...core.roles import SIDES
-from .take import Solid
+from .take import TOWARDS_SUN, Solid
 
-_PLAIN, _SKIN = (0.7, 0.7, 0.72), (0.87, 0.62, 0.4)
+_PLAIN, _SKIN, _SHADE = (0.7, 0.7, 0.72), (0.87, 0.62, 0.4), (0.47, 0.51, 0.58)
 # Radii in leg lengths.
 _RADII = {
     **{"hip": 0.08, "knee": 0.056, "ankle": 0.04, "toe": 0.028},
@@ -88,6 +88,25 @@ def person_actor(figure: Figure) -> Actor:
     return Actor(solids, np.stack(poses, axis=1))
 
 
+def shadow_of(actor: Actor) -> Actor:
+    """Its hulls pressed onto the floor. Workbench's own shadows are slow, and streak on CAD."""
+    press = np.diag([1.0, 1.0, 1e-3, 1.0])
+    press[:2, 2] = -np.divide(TOWARDS_SUN[:2], TOWARDS_SUN[2])
+    solids = []
+    for solid in actor.solids:
+        extremes = solid.vertices[np.unique((solid.vertices @ _SPHERE[::3].T).argmax(axis=0))]
+        # A flat plate has no hull until it is given some thickness.
+        thickness = 1e-3 * np.ptp(extremes, axis=0).max() * np.eye(3)
+        solids.append(Solid(solid.body, *_hull(extremes, extremes[0] + thickness), _SHADE))
+    return Actor(solids, press @ actor.poses)
+
+
+def together(first: Actor, second: Actor) -> Actor:
+    moved = [solid._replace(body=solid.body + first.poses.shape[1]) for solid in second.solids]
+    poses = np.concatenate([first.poses, second.poses], axis=1, dtype=np.float32)
+    return Actor([*first.solids, *moved], poses)
+
+
 def _along(directions: Floats) -> Floats:
     """(T, 3, 3) axes whose Z is each direction. A limb is round, so any roll will do."""
     up = np.where(length(directions)[:, None] > 0.5, directions, UP)
@@ -108,8 +127,8 @@ def _triangles(shape: Shape, detail: float) -> tuple[Floats, Indices]:
 
 def _hull(*clouds: Floats) -> tuple[Floats, Indices]:
     """Vertices, and faces that run anticlockwise from outside."""
-    hull = ConvexHull(np.concatenate(clouds), qhull_options="Qt QbB")
     points = np.concatenate(clouds)
+    hull = ConvexHull(points, qhull_options="Qt QbB")
     a, b, c = points[hull.simplices].swapaxes(0, 1)
     inward = dot(cross(b - a, c - a), a - points.mean(axis=0)) < 0
     return points, np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)
@@ -125,4 +144,7 @@ def _coarsened(vertices: Floats, faces: Indices, detail: float) -> tuple[Floats,
     )
     centres = np.stack([np.bincount(merged, column) for column in vertices.T], axis=1)
     faces = merged[faces]
-    return centres / counts[:, None], faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+    # The two sides of a thin wall have become one, and would shade each other.
+    _, kept = np.unique(np.sort(faces, axis=1), axis=0, return_index=True)
+    return centres / counts[:, None], faces[kept]

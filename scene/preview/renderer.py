@@ -20,7 +20,7 @@ from .take import ASPECT, LENS, Take, load_take
 if TYPE_CHECKING:
     from ...core.arrays import Floats, Indices
 
-_TILES = 120  # across the floor
+_TILES = 100  # along each side of the floor
 _FLOOR_COLOURS = ((0.46, 0.52, 0.6), (0.33, 0.39, 0.48))
 _SHARP_ANGLE = 0.7  # radians
 
@@ -30,9 +30,9 @@ def render(folder: Path, engine: str, height: int) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene: Any = bpy.context.scene
     add_daylight(scene)
-    _choose_engine(scene, engine)
     _choose_video(scene, folder / "video.mp4", take, height)
     parts, floor = _add_solids(scene, take), _add_floor(scene, take.tile)
+    _choose_engine(scene, engine)
     camera = scene.camera = add_object(scene, bpy.data.cameras.new("Camera"))
     camera.data.lens = LENS * camera.data.sensor_width
     camera.data.clip_start, camera.data.clip_end = take.tile / 2, 4 * _TILES * take.tile
@@ -40,10 +40,12 @@ def render(folder: Path, engine: str, height: int) -> None:
     def pose(*_: object) -> None:
         frame = scene.frame_current - 1
         for part, solid in zip(parts, take.solids, strict=True):
-            part.matrix_world = Matrix(take.poses[frame, solid.body].tolist())
+            part.matrix_parent_inverse = Matrix(take.poses[frame, solid.body].tolist())
         camera.matrix_world = Matrix(take.camera[frame].tolist())
         # The floor keeps up in whole pairs of squares, so it seems still and has no end.
-        floor.location.xy = 2 * take.tile * np.round(take.camera[frame, :2, 3] / (2 * take.tile))
+        back, eye = take.camera[frame, :3, 2:].T
+        ahead = eye[:2] - back[:2] * eye[2] / back[2]
+        floor.location.xy = 2 * take.tile * np.round(ahead / (2 * take.tile))
 
     with (folder / "tally").open("ab", buffering=0) as tally:
         bpy.app.handlers.frame_change_pre.append(pose)
@@ -57,15 +59,18 @@ def _choose_engine(scene: Any, engine: str) -> None:
     scene.render.use_compositing = scene.render.use_sequencer = False
     if engine == "CYCLES":
         scene.render.use_persistent_data = True
-        scene.cycles.samples, scene.cycles.max_bounces = 6, 0
+        scene.cycles.samples, scene.cycles.max_bounces = 2, 0
+        # The take has its own shadows, and light that nothing blocks has no noise.
+        scene.world.cycles.sampling_method = "NONE"
+        for obj in scene.objects:
+            if obj.type == "MESH":
+                obj.visible_shadow = obj.visible_diffuse = obj.visible_glossy = False
+                obj.data.shade_flat()  # smoothed, the normals of coarsened CAD give black specks
         scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
     else:
         scene.display.render_aa = "FXAA"
-        scene.display.light_direction = (0.3, 0.9, 0.3)
-        shading = scene.display.shading
-        shading.show_shadows, shading.shadow_intensity = True, 0.35
-        shading.show_specular_highlight = False
-        scene.view_settings.exposure = 0.7
+        scene.display.shading.show_specular_highlight = False
+        scene.view_settings.exposure = 0.9
 
 
 def _choose_video(scene: Any, path: Path, take: Take, height: int) -> None:
@@ -84,28 +89,28 @@ def _choose_video(scene: Any, path: Path, take: Take, height: int) -> None:
 
 
 def _add_solids(scene: Any, take: Take) -> list[Any]:
-    parts = []
+    # Only its inverse from a parent lets an object shear, as a shadow must.
+    parts, origin = [], add_object(scene, bpy.data.meshes.new("Origin"))
     for solid in take.solids:
         mesh = _mesh(solid.vertices, solid.faces)
-        mesh.set_sharp_from_angle(angle=_SHARP_ANGLE)
+        flattened = np.linalg.cond(take.poses[0, solid.body, :3, :3]) > 10
+        mesh.set_sharp_from_angle(angle=0 if flattened else _SHARP_ANGLE)
         mesh.materials.append(matte([max(part, 0) ** 2.2 for part in solid.colour]))
         parts.append(add_object(scene, mesh))
+        parts[-1].parent = origin
     return parts
 
 
 def _add_floor(scene: Any, tile: float) -> Any:
     """A chequerboard, against which a sliding foot shows."""
     squares = np.indices((_TILES, _TILES)).reshape(2, -1).T
-    squares = squares[np.hypot(*(squares - _TILES / 2).T) < _TILES / 2]  # for a level horizon
     corners = squares[:, None] + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) - _TILES // 2
     vertices = np.pad(tile * corners.reshape(-1, 2), ((0, 0), (0, 1)))
     mesh = _mesh(vertices, np.arange(len(vertices)).reshape(-1, 4))
     for colour in _FLOOR_COLOURS:
         mesh.materials.append(matte(colour))
     mesh.polygons.foreach_set("material_index", (squares.sum(axis=1) % 2).astype("i4"))
-    floor = add_object(scene, mesh)
-    floor.display.show_shadows = False
-    return floor
+    return add_object(scene, mesh)
 
 
 def _mesh(vertices: "Floats", faces: "Indices") -> Any:

@@ -6,16 +6,16 @@ from itertools import product
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.geometry import LEFT, UP, continuous, cross, length, place, transform, unit
+from ...core.geometry import LEFT, UP, across, continuous, cross, length, place, transform, unit
 from ...core.retarget.pairing import Pairing
 from ...core.robot.motion import RobotMotion
 from ...core.timing import blur, frame_times, sample
-from .actors import Actor, person_actor, robot_actor
+from .actors import Actor, person_actor, robot_actor, shadow_of, together
 from .take import ASPECT, LENS, Take
 
 HEIGHT, HEIGHTS = 540, (72, 2160)  # pixels
 FPS = 30.0
-_TOWARDS_CAMERA = unit(np.array([1.0, -0.4, 0.3]))
+_TOWARDS_CAMERA = unit(np.array([1.0, -0.35, 0.35]))
 # In leg lengths:
 _GAP, _LEASH, _TILE, _VIEW = 1.5, 0.4, 0.4, 2.6
 _CAMERA_LAG = 0.5  # seconds
@@ -37,15 +37,11 @@ def stage(
     figure = figure.resampled(figure.fps, motion.source_times + delay)
     person = person_actor(figure)
     person.poses[:, :, :3] *= scale
-    behind = (motion.root_positions - scale * figure.points["hips"]) * (1, 1, 0)
-    person.poses[:, :, :3, 3] += (_leashed(behind, _LEASH * size, fps) + _GAP * size * LEFT)[
-        :, None
-    ]
-
-    first = robot.poses.shape[1]
-    solids = [*robot.solids, *(s._replace(body=s.body + first) for s in person.solids)]
-    both = Actor(solids, np.concatenate([robot.poses, person.poses], axis=1).astype(np.float32))
-    return Take(*both, _follow(both, fps), _TILE * size, fps)
+    behind = across(motion.root_positions - scale * figure.points["hips"], UP)
+    shifts = _leashed(behind, _LEASH * size, fps) + _GAP * size * LEFT
+    person.poses[:, :, :3, 3] += shifts[:, None]
+    both = together(robot, person)
+    return Take(*together(both, shadow_of(both)), _follow(both, fps), _TILE * size, fps)
 
 
 def _as_played(motion: RobotMotion, fps: float) -> RobotMotion:
@@ -53,12 +49,12 @@ def _as_played(motion: RobotMotion, fps: float) -> RobotMotion:
 
     The camera follows, so travel over a still floor looks just as a treadmill does.
     """
-    own = np.arange(motion.frame_count) / motion.fps
+    own: Floats = np.arange(motion.frame_count) / motion.fps
     times = own if motion.source_times is None else motion.source_times
     known = np.isfinite(times)
     # The person waits while the robot leads in and out.
-    times = np.interp(own, own[known], times[known]) if known.any() else 0 * own
-    positions = motion.root_positions + (0 if motion.treadmill is None else motion.treadmill)
+    times = np.interp(own, own[known], times[known]) if known.any() else np.zeros(len(own))
+    positions = motion.travelling_poses()[:, :3, 3]
     # Not `resampled`, which would mend a broken limit that the viewer ought to see.
     at = frame_times(motion.duration, fps)
     return replace(

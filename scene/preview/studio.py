@@ -6,8 +6,9 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-SKY = (0.55, 0.57, 0.6)
-_TOWARDS_SUN = Vector((0.6, -0.7, 1)).normalized()
+from .take import TOWARDS_SUN
+
+_SKY = (0.55, 0.57, 0.6)
 
 
 def add_object(scene: Any, data: Any) -> Any:
@@ -29,12 +30,12 @@ def matte(colour: Sequence[float]) -> bpy.types.Material:
 
 def add_daylight(scene: Any) -> None:
     scene.world = bpy.data.worlds.new("Sky")
-    scene.world.color = SKY
+    scene.world.color = _SKY
     if tree := scene.world.node_tree:
         background = next(node for node in tree.nodes if node.type == "BACKGROUND")
-        background.inputs["Color"].default_value = (*SKY, 1)
+        background.inputs["Color"].default_value = (*_SKY, 1)
     sun = add_object(scene, bpy.data.lights.new("Sun", "SUN"))
     sun.data.energy, sun.data.angle = 2.4, 0.3
-    sun.rotation_euler = _TOWARDS_SUN.to_track_quat("Z", "Y").to_euler()
+    sun.rotation_euler = Vector(TOWARDS_SUN).to_track_quat("Z", "Y").to_euler()
     scene.view_settings.view_transform = "Standard"
     scene.render.dither_intensity = 0

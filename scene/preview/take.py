@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from ...core.arrays import Floats, Indices
 
 ASPECT = 16 / 9
-LENS = 1.4  # focal length over the picture's width
+LENS = 1.8  # focal length over the picture's width
+TOWARDS_SUN = (0.6, -0.7, 1.0)
 
 
 class Solid(NamedTuple):
@@ -22,10 +23,10 @@ class Solid(NamedTuple):
 
 
 class Take(NamedTuple):
-    """B rigid bodies over T frames of video. Z is up and the floor is at zero.
+    """B bodies over T frames of video. Z is up and the floor is at zero.
 
     Attributes:
-        poses: (T, B, 4, 4) body to world.
+        poses: (T, B, 4, 4) body to world; a shadow's flattens it.
         camera: (T, 4, 4) camera to world, looking along its -Z.
         tile: The side of the floor's squares.
     """
