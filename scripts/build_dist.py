@@ -92,15 +92,18 @@ def _python(*arguments: str | Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("platforms", nargs="*", help=f"of {', '.join(WHEEL_TAGS)}; default: all")
-    platforms = parser.parse_args().platforms or list(WHEEL_TAGS)
+    parser.add_argument("--out", type=Path, default=ROOT / "dist", help="another folder")
+    parser.add_argument("--no-wheel", action="store_true", help="build only the zips")
+    options = parser.parse_args()
+    platforms = options.platforms or list(WHEEL_TAGS)
     if unknown := set(platforms) - set(WHEEL_TAGS):
         parser.error(f"no platform {unknown.pop()}; choose from {', '.join(WHEEL_TAGS)}")
-    dist = ROOT / "dist"
-    dist.mkdir(exist_ok=True)
-    print(build_wheel(dist).relative_to(ROOT), flush=True)
+    dist = options.out.resolve()
+    dist.mkdir(parents=True, exist_ok=True)
+    if not options.no_wheel:
+        print(build_wheel(dist), flush=True)
     for platform in platforms:
-        built = build_extension(dist, platform, download_wheels(platform))
-        print(built.relative_to(ROOT), flush=True)
+        print(build_extension(dist, platform, download_wheels(platform)), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,100 @@
+"""The life of the installed extension, in the empty profile that BLENDER_USER_RESOURCES names.
+
+The last arguments are `install` and a zip, or `reopen` and the same zip in a later process.
+"""
+
+import os
+import sys
+import traceback
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+import bpy
+
+MODULE = "bl_ext.user_default.kinemime"
+PROFILE = Path(os.environ["BLENDER_USER_RESOURCES"])
+BUNDLED = ("scipy", "threadpoolctl")
+k = bpy.ops.kinemime
+
+
+class OnlyBundled:
+    """Hides the packages that this Python has of its own and an official Blender lacks."""
+
+    @staticmethod
+    def find_spec(name, *_):
+        if name not in BUNDLED:
+            return None
+        folders = [folder for folder in sys.path if Path(folder).is_relative_to(PROFILE)]
+        if spec := PathFinder.find_spec(name, folders):
+            return spec
+        raise ModuleNotFoundError(f"{name} was not installed from the zip")
+
+
+def exported(name):
+    k.export(filepath=str(PROFILE / name))
+    return (PROFILE / name).read_text()
+
+
+def check_bundled_packages_are_used():
+    for name in BUNDLED:
+        assert Path(sys.modules[name].__file__).is_relative_to(PROFILE), sys.modules[name]
+    print("Blender", bpy.app.version_string, "with scipy", sys.modules["scipy"].__version__)
+
+
+def install(archive):
+    assert not bpy.app.online_access
+    bpy.ops.extensions.package_install_files(
+        filepath=archive, repo="user_default", enable_on_install=True
+    )
+    k.import_motion(filepath="wave")
+    k.import_robot(filepath="humanoid")
+    k.retarget()
+    check_bundled_packages_are_used()
+    first = exported("first.csv")
+    k.render_preview(filepath=str(PROFILE / "preview.mp4"), height=72, fps=1)
+
+    bpy.ops.preferences.addon_disable(module=MODULE)
+    assert not hasattr(bpy.context.scene, "kinemime")
+    assert not dir(k)
+    assert not [name for name in dir(bpy.types) if name.startswith("KINEMIME")]
+    assert not handlers()
+    bpy.ops.preferences.addon_enable(module=MODULE)
+    assert exported("enabled.csv") == first
+
+    bpy.ops.ed.undo_push(message="Before")
+    bpy.context.scene.kinemime.solve.smoothness = 20
+    k.retarget()
+    bpy.ops.ed.undo_push(message="After")
+    assert exported("smooth.csv") != first
+    bpy.ops.ed.undo()
+    assert exported("undone.csv") == first
+
+    bpy.ops.wm.save_as_mainfile(filepath=str(PROFILE / "work.blend"))
+
+
+def reopen(_):
+    bpy.ops.preferences.addon_enable(module=MODULE)
+    bpy.ops.wm.open_mainfile(filepath=str(PROFILE / "work.blend"))
+    assert exported("reopened.csv") == (PROFILE / "first.csv").read_text()
+    k.retarget()
+    exported("again.csv")
+    check_bundled_packages_are_used()
+
+
+def handlers():
+    lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
+    functions = [function for found in lists if isinstance(found, list) for function in found]
+    return [function for function in functions if function.__module__.startswith(MODULE)]
+
+
+if __name__ == "__main__":
+    status = 0
+    sys.meta_path.insert(0, OnlyBundled)
+    try:
+        {"install": install, "reopen": reopen}[sys.argv[-2]](sys.argv[-1])
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
