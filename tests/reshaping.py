@@ -115,3 +115,34 @@ def save_in_euler_order(animation, order, path):
     )
     hierarchy = Hierarchy(animation.skeleton, (channels,) * len(animation.skeleton.names))
     write_channels(hierarchy, rows.reshape(len(rows), -1), animation.fps, path)
+
+
+def with_chains(animation, parent, name, start, step):
+    """Twin swaying chains of three bones, from (3,) `start` and its mirror image in X."""
+    old, sway = animation.skeleton, 0.2 * np.sin(np.arange(animation.frame_count) / 5)
+    turns = Rotation.from_euler("x", sway[:, None]).as_quat()
+    rows = list(
+        zip(
+            old.names,
+            old.parents,
+            old.offsets,
+            animation.translations.swapaxes(0, 1),
+            animation.rotations.swapaxes(0, 1),
+            strict=True,
+        )
+    )
+    for side in (1, -1):
+        above = old.names.index(parent)
+        for index, offset in enumerate(np.array([start, step, step]) * [side, 1, 1]):
+            rows.append(
+                (f"{name}{side}{index}", above, offset, np.tile(offset, (len(turns), 1)), turns)
+            )
+            above = len(rows) - 1
+    return _from_rows(animation, rows)
+
+
+def stretched(animation, factors):
+    """With the bones that lead to those named longer or shorter."""
+    scale = np.array([factors.get(name, 1.0) for name in animation.skeleton.names])[:, None]
+    animation = with_skeleton(animation, offsets=animation.skeleton.offsets * scale)
+    return replace(animation, translations=animation.translations * scale)

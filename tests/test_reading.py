@@ -104,6 +104,7 @@ def test_overrides():
         ({"bones": {"left_knee": "Kne"}}, "no bone 'Kne'"),
         ({"bones": {"tail": "Hips"}}, "no role"),
         ({"bones": {"left_knee": "LeftUpLeg"}}, "different places"),
+        ({"bones": {"left_knee": "RightLeg"}}, "down one limb"),
         ({"skip_frames": 9999}, "cannot skip"),
         ({"facing": "y"}, "vertical"),
         ({"unit": 0}, "unit is 0"),
@@ -147,3 +148,61 @@ def test_poses_that_are_not_numbers():
     wave = read_animation("wave")
     with pytest.raises(KinemimeError, match="not numbers"):
         understand(replace(wave, translations=wave.translations * np.nan))
+
+
+@pytest.mark.parametrize(
+    ("parent", "name", "start", "step"),
+    [
+        ("Head", "Hair", [8, 10, -3], [2, -30, -4]),
+        ("Hips", "Skirt", [12, 0, 5], [4, -38, 3]),
+        ("Spine2", "Wing", [8, 5, -12], [35, 5, -5]),
+    ],
+)
+def test_accessories_are_no_limbs(parent, name, start, step):
+    dressed = reshaping.with_chains(read_animation("start_step"), parent, name, start, step)
+    assert understand(dressed).bone_names == read_motion("start_step").bone_names
+
+
+@pytest.mark.parametrize(
+    "factors",
+    [
+        {"Leg": 0.5, "Foot": 0.5},
+        {"ToeBase": 2.6},
+        {"ForeArm": 1.7, "Hand": 1.7},
+        {"Leg": 0.5, "Foot": 0.5, "ForeArm": 0.5, "Hand": 0.5},
+    ],
+)
+def test_cartoon_proportions(factors):
+    both = {side + name: factor for name, factor in factors.items() for side in ("Left", "Right")}
+    cartoon = reshaping.stretched(read_animation("start_step"), both)
+    assert understand(cartoon).bone_names == read_motion("start_step").bone_names
+
+
+def test_given_legs_decide_the_sides_of_the_arms():
+    names = read_motion("wave").bone_names
+    swapped = {
+        f"{a}_{part}": names[f"{b}_{part}"]
+        for a, b in (("left", "right"), ("right", "left"))
+        for part in ("hip", "knee", "ankle")
+    }
+    assert (
+        read_motion("wave", SourceOptions(bones=swapped)).bone_names["left_elbow"] == "RightForeArm"
+    )
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "name",
+    [
+        "accad_Male1_A10_LieToCrouch",
+        "lafan1_ground1_subject4",
+        "lafan1_fallAndGetUp1_subject1",
+        "xsens_boxing_3dsmax",
+    ],
+)
+def test_any_two_seconds_read_as_the_whole_clip_does(name):
+    animation = read_animation(DATA / f"bvh/{name}.bvh")
+    whole, frames = understand(animation), round(2 * animation.fps)
+    for start in np.linspace(0, animation.frame_count - frames, 15).astype(int):
+        part = understand(animation.cut(slice(start, start + frames)))
+        assert (part.reading.up, part.bone_names) == ("y", whole.bone_names), start

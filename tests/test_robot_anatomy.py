@@ -23,10 +23,11 @@ from kinemime.core.formats.motions import read_animation
 from kinemime.core.geometry import transform
 from kinemime.core.human.reading import understand
 from kinemime.core.robot.anatomy import find_robot_anatomy
+from kinemime.core.robot.model import Shape
 from scipy.spatial.transform import Rotation
 from shared_data import DATA, ROOT, needs_shared
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(mesh|sole is a guess)")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(mesh|sole is a guess|stay still)")
 
 # The joints at the left hip, knee, ankle, shoulder, elbow and wrist; a dash where there is none.
 G1 = "hip_roll knee ankle_pitch shoulder_roll elbow wrist_pitch"
@@ -204,3 +205,18 @@ def test_bad_links(change, message):
     links = {role: link for role, link in (find_robot_anatomy(robot) | change).items() if link}
     with pytest.raises(KinemimeError, match=message):
         retarget(read_motion("wave"), robot, Binding(links=links))
+
+
+def test_a_racket_in_one_hand_changes_no_role(tmp_path):
+    robot = edited_humanoid(tmp_path / "plain.urdf", "wrist")
+    hand = robot.link_names.index(find_robot_anatomy(robot)["right_hand"])
+    racket = Shape("box", np.array([0.02, 0.1, 0.4]), transform(np.eye(3), np.array([0, 0, -0.6])))
+    links = list(robot.links)
+    links[hand] = replace(links[hand], shapes=(*links[hand].shapes, racket))
+    assert find_robot_anatomy(replace(robot, links=tuple(links))) == find_robot_anatomy(robot)
+
+
+def test_motors_that_stay_still_are_named(tmp_path):
+    one_armed = edited_humanoid(tmp_path / "one.urdf", "right_(?:shoulder|elbow|wrist)")
+    with pytest.warns(KinemimeWarning, match="stay still: .*left_shoulder"):
+        bind(read_motion("wave"), one_armed)

@@ -80,9 +80,10 @@ def _reference_frames(animation: Animation, anatomy: HumanAnatomy) -> int:
     """Leading frames that end in a jump far larger than the motion's own steps."""
     paths = _paths(animation.cut(slice(_MAX_REFERENCE_FRAMES + 12)), anatomy)
     jumps = np.max([length(np.diff(path, axis=0)) for path in paths.values()], axis=0)
-    if len(jumps) < _MAX_REFERENCE_FRAMES + 2:
+    if len(jumps) < 2:
         return 0
-    limit = max(0.15 * leg_length(paths), 5 * np.median(jumps[_MAX_REFERENCE_FRAMES:]))
+    usual = np.median(jumps[min(_MAX_REFERENCE_FRAMES, len(jumps) - 1) :])
+    limit = max(0.15 * leg_length(paths), 5 * usual)
     return int(max(np.flatnonzero(jumps[:_MAX_REFERENCE_FRAMES] > limit) + 1, default=0))
 
 
@@ -106,12 +107,17 @@ def _up_axis(paths: Mapping[str, Floats], name: str) -> Axis:
     points = np.array(list(paths.values())) / leg_length(paths)
 
     def score(axis: str) -> float:
-        lowest = (points @ _axis_vector(axis)).min(axis=0)
+        heights = points @ _axis_vector(axis)
+        lowest = heights.min(axis=0)
         wander = np.subtract(*np.percentile(lowest, [90, 10]))
-        return float(rising @ _axis_vector(axis) - 0.8 * np.tanh(wander / 0.3))
+        evidence = rising @ _axis_vector(axis) - 0.8 * np.tanh(wander / 0.3)
+        # Someone who lies still looks like someone who stands: only the file's own floor can tell.
+        if axis in ("y", "z") and -0.05 < np.median(lowest) < 0.15 and heights.mean() > 0.07:
+            evidence += 0.6 + min(0.7, 2 * (heights < lowest + 0.15).mean())
+        return float(evidence)
 
     axes: list[Axis] = sorted(get_args(Axis), key=score, reverse=True)
-    if score(axes[0]) - score(axes[1]) < 0.1:
+    if score(axes[0]) - score(axes[1]) < 0.15:
         warn(f"{name}: took {axes[0]} to be up, but it may be {axes[1]}. If so, say it (--up).")
     return axes[0]
 

@@ -91,7 +91,8 @@ def find_faults(
 
 def _speeds(motion: RobotMotion) -> Floats:
     values = motion.joint_values
-    return np.abs(np.diff(values, axis=0, prepend=values[:1])) * motion.fps
+    speeds: Floats = np.abs(np.diff(values, axis=0, prepend=values[:1])) * motion.fps
+    return speeds
 
 
 def _at_limits(motion: RobotMotion, bound: BoundRobot, margin: float) -> list[Fault]:

@@ -13,7 +13,7 @@ from ..human.anatomy import find_anatomy
 from ..human.animation import Animation
 from ..human.clip import Clip
 from ..human.figure import Figure
-from ..robot.anatomy import find_robot_anatomy
+from ..robot.anatomy import find_robot_anatomy, unbound_motors
 from ..robot.model import Robot
 from .binding import Binding
 from .bound import BoundRobot, bind_robot
@@ -22,6 +22,16 @@ from .bound import BoundRobot, bind_robot
 def bind(clip: Clip, robot: Robot) -> Binding:
     """The binding that the shapes of the skeleton and of the robot suggest."""
     links = find_robot_anatomy(robot)
+    if robot.bolted and "left_hip" in links:
+        warn(
+            f"{robot.origin}: its file fixes it to the world, but it has legs and is let walk. To "
+            "keep it fixed, set fixed_base in its binding."
+        )
+    if idle := unbound_motors(robot, links):
+        warn(
+            f"{robot.origin}: these motors belong to no limb that was found, and stay still: "
+            f"{', '.join(idle)}."
+        )
     return Binding(bones=clip.bone_names, links=links, fixed_base="left_hip" not in links)
 
 

@@ -1,6 +1,7 @@
 """Which link of a robot is what, from the shape of its tree and the places of its joints."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..errors import KinemimeError
 from ..geometry import FORWARD, LEFT, UP, across, dot, length, place, rotate, unit
 from ..roles import ARM, LEG, ROBOT_ROLES, SIDES, legs_in, side_in
 from ..trees import children_of, lineage, subtree
-from .kinematics import kinematics_of
+from .kinematics import ROOT_FREEDOMS, kinematics_of
 from .model import Robot
 from .solids import known_solids
 
@@ -82,14 +83,17 @@ def find_robot_anatomy(robot: Robot) -> dict[str, str]:
     """Link names by role (`ROBOT_ROLES`), for whichever legs, arms and head the robot has."""
     rest = RestShape(robot)
     pairs = _largest_pairs(rest)
-    if not pairs:
-        raise KinemimeError(
-            f"{robot.origin}: nothing to bind: among its {len(robot.joints)} joints there is no "
-            "pair of legs or arms. Give a humanoid, a biped or a two-armed torso, or name its "
-            "limbs in a binding file."
-        )
     if len(pairs) == 2 and _legginess(rest, *pairs) < _legginess(rest, *pairs[::-1]):
         pairs.reverse()
+    four_legged = (
+        len(pairs) == 2 and _legginess(rest, *pairs)[1] < 0.4 and _named_legs(rest, pairs[1]) >= 0
+    )
+    if not pairs or four_legged:
+        raise KinemimeError(
+            f"{robot.origin}: nothing to bind: among its {len(robot.joints)} joints there is no "
+            "pair of legs or arms like a person's. Give a humanoid, a biped or a two-armed torso, "
+            "or name its limbs in a binding file."
+        )
     legs = pairs.pop(0) if len(pairs) == 2 or _stands_on(rest, pairs[0]) else None
     arms = pairs[0] if pairs else None
     left = _leftward(rest, legs, arms)
@@ -103,6 +107,29 @@ def find_robot_anatomy(robot: Robot) -> dict[str, str]:
         bodies["head"] = head
     links = {role: robot.joints[body - 1].link for role, body in bodies.items()}
     return {role: robot.links[links[role]].name for role in ROBOT_ROLES if role in links}
+
+
+def unbound_motors(robot: Robot, links: Mapping[str, str]) -> list[str]:
+    """Those that neither move a bound part nor, like fingers and eyes, are a small thing on one."""
+    rest = RestShape(robot)
+    bodies = rest.kinematics.body_of_link[[robot.link_names.index(link) for link in links.values()]]
+    moves = rest.kinematics.moved_by[:, ROOT_FREEDOMS:]
+    sizes = [
+        length(np.ptp(rest.anchors[subtree(rest.children, body)], axis=0))
+        for body in range(len(moves))
+    ]
+    small = np.array(sizes[1:]) < 0.15 * sizes[0]
+    used = moves[bodies].any(axis=0) | (moves[1:, bodies - 1].any(axis=1) & small)
+    driving = {
+        joint.coupling.leader
+        for joint, use in zip(robot.joints, used, strict=True)
+        if use and joint.coupling
+    }
+    return [
+        j.name
+        for index, j in enumerate(robot.joints)
+        if not (used[index] or j.coupling or index in driving)
+    ]
 
 
 def _reaches(rest: RestShape) -> Floats:
@@ -129,21 +156,31 @@ def _chain(rest: RestShape, reaches: Floats, first: int) -> list[int]:
 
 def _limb(rest: RestShape, chain: list[int]) -> _Limb:
     """The knee or elbow lies between the two longest gaps between joints that swing the limb."""
-    tip = rest.tip(chain[-1])
+    tip, last = rest.tip(chain[-1]), rest.anchors[chain[-1]]
+    # A racket in the hand, or a misplaced shape, is no part of the limb.
+    jointed = float(length(np.diff(rest.anchors[chain], axis=0)).sum())
+    if len(chain) > 4:
+        tip = last + unit(tip - last) * min(float(length(tip - last)), jointed)
     stations = np.array([*rest.anchors[chain], tip])
     size = float(length(np.diff(stations, axis=0)).sum())
 
     def swings(index: int) -> bool:
         ahead = stations[index + 1 :] - stations[index]
-        toward = next((span for span in ahead if length(span) > 0.08 * size), ahead[-1])
+        toward = next(
+            (span for span in ahead if length(span) > 0.08 * min(size, 1.5 * jointed or size)),
+            ahead[-1],
+        )
         hinge = rest.robot.joints[chain[index] - 1].kind == "hinge"
         return hinge and bool(abs(dot(rest.axes[chain[index]], unit(toward))) < _ALONG)
 
     swinging = [index for index in range(len(chain)) if swings(index)] or [0]
     gaps = length(np.diff(stations[[*swinging, len(chain)]], axis=0))
+    if len(swinging) > 4:  # there is a wrist, so the tip is a hand's and not a forearm's
+        gaps[-1] = min(gaps[-1], gaps[:-1].max() / 2)
     shorter = np.minimum(gaps[:-1], gaps[1:])
-    if len(shorter) and shorter.max() > 0.35 * gaps.max():
-        start, bend = swinging[shorter.argmax()], swinging[shorter.argmax() + 1]
+    if len(shorter) and shorter.max() > 0.3 * gaps.max():
+        first = int(np.argmax(shorter > 0.7 * shorter.max()))
+        start, bend = swinging[first], swinging[first + 1]
         upper = unit(stations[bend] - stations[start])
         if bend + 1 < len(chain) and abs(dot(rest.axes[chain[bend]], upper)) > _ALONG:
             bend += 1  # a twist just before an elbow that the file leaves bent
@@ -175,7 +212,7 @@ def _largest_pairs(rest: RestShape) -> list[_Pair]:
         limbs = [_limb(rest, _chain(rest, reaches, child)) for child in children]
         limbs = [limb for limb in limbs if limb.size > 0.2 * extent and _is_driven(rest, limb)]
         pairs += [
-            (a, b)
+            _matched(a, b)
             for a, b in combinations(limbs, 2)
             if _are_twins(rest, a, b) and not _are_fingers(rest, a, b, limbs)
         ]
@@ -190,6 +227,17 @@ def _largest_pairs(rest: RestShape) -> list[_Pair]:
     return chosen
 
 
+def _matched(a: _Limb, b: _Limb) -> _Pair:
+    """Twins with the same landmarks: those of the smaller, as the other may hold something."""
+    model, other = sorted((a, b), key=lambda limb: limb.size)
+    twin = dict(zip(model.chain, other.chain, strict=False))
+    if model.last not in twin:
+        return a, b
+    middle, end = (body and twin[body] for body in (model.middle, model.end))
+    other = replace(other, start=twin[model.start], middle=middle, end=end, last=twin[model.last])
+    return (model, other) if model is a else (other, model)
+
+
 def _is_driven(rest: RestShape, limb: _Limb) -> bool:
     joints = [rest.robot.joints[body - 1] for body in limb.chain]
     return any(joint.kind == "hinge" and joint.coupling is None for joint in joints)
@@ -198,10 +246,14 @@ def _is_driven(rest: RestShape, limb: _Limb) -> bool:
 def _are_twins(rest: RestShape, a: _Limb, b: _Limb) -> bool:
     count = min(a.chain.index(a.last), b.chain.index(b.last)) + 1
     gaps = [length(np.diff(rest.anchors[limb.chain[:count]], axis=0)) for limb in (a, b)]
-    apart = length(rest.anchors[a.start] - rest.anchors[b.start]) > 0.03 * a.size
-    alike = abs(len(a.chain) - len(b.chain)) <= 2 and 0.7 < a.size / b.size < 1 / 0.7
-    same_place = a.chain.index(a.start) == b.chain.index(b.start)
-    return bool(apart and alike and same_place and np.abs(gaps[0] - gaps[1]).sum() < 0.08 * a.size)
+    size = min(a.size, b.size)
+    apart = (
+        length(rest.anchors[a.chain[count - 1]] - rest.anchors[b.chain[count - 1]]) > 0.03 * size
+    )
+    # Tips tell only where there are no gaps to compare: one hand may hold something.
+    jointed = gaps[0].sum() > 0.25 * size
+    alike = abs(len(a.chain) - len(b.chain)) <= 3 and (jointed or 0.7 < a.size / b.size < 1 / 0.7)
+    return bool(apart and alike and np.abs(gaps[0] - gaps[1]).sum() < 0.08 * size)
 
 
 def _are_fingers(rest: RestShape, a: _Limb, b: _Limb, siblings: list[_Limb]) -> bool:
@@ -213,8 +265,12 @@ def _are_fingers(rest: RestShape, a: _Limb, b: _Limb, siblings: list[_Limb]) -> 
         < 0.2 * a.size
         and 0.7 < other.size / a.size < 1 / 0.7
         for other in siblings
-        if other not in (a, b)
+        if other not in (a, b) and _joint_count(rest, other) < 1.5 * _joint_count(rest, a) + 1
     )
+
+
+def _joint_count(rest: RestShape, limb: _Limb) -> int:
+    return len(subtree(rest.children, limb.chain[0]))
 
 
 def _names(rest: RestShape, limb: _Limb) -> list[str]:

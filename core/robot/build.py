@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..errors import KinemimeError, suggest
-from ..geometry import FORWARD, UP, across, cross, dot, frame_from, length, place, unit
+from ..geometry import FORWARD, LEFT, UP, across, cross, dot, frame_from, length, place, unit
 from ..roles import ARM, LEG, SIDES
 from ..trees import fork, lineage
 from .anatomy import RestShape
@@ -135,7 +135,9 @@ class Build:
         left, right = (anchors[bodies[f"{side}_{part}"]] for side in SIDES)
         feet = [anchors[bodies[f"{side}_foot"]] for side in SIDES if f"{side}_foot" in bodies]
         sideways = _nearest_axis(left - right)
-        rising = (left + right) / 2 - np.mean(feet, axis=0) if feet else UP
+        rising = (left + right) / 2 - np.mean(feet or [anchors[0]], axis=0)
+        if not feet:  # Z is up, unless the shoulders plainly stand along Y
+            rising = LEFT if rising[1] > max(2 * abs(rising[2]), 0.3 * length(left - right)) else UP
         return frame_from(
             sideways, _nearest_axis(across(rising + 1e-6 * (UP + 0.1 * FORWARD), sideways), 0)
         )
