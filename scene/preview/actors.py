@@ -7,9 +7,9 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from ...core.arrays import Floats, Indices
+from ...core.formats.tessellation import triangles
 from ...core.geometry import FORWARD, LEFT, UP, cross, dot, frame_from, length, place, transform
 from ...core.human.figure import Figure
-from ...core.robot.model import Shape
 from ...core.robot.motion import RobotMotion
 from ...core.roles import SIDES
 from .take import TOWARDS_SUN, Solid
@@ -40,10 +40,11 @@ def robot_actor(motion: RobotMotion, size: float, detail: float) -> Actor:
     links, solids = motion.robot.links, []
     for body, link in enumerate(links):
         for shape in [shape for shape in link.shapes if shape.visible] or link.shapes:
-            vertices, faces = _triangles(shape, detail)
-            if len(faces):
-                colour = (shape.colour or _PLAIN)[:3]
-                solids.append(Solid(body, place(shape.pose, vertices), faces, colour))
+            vertices, faces = triangles(shape)
+            if shape.kind == "mesh":
+                vertices, faces = _coarsened(vertices, faces, detail)
+            if len(faces) and np.ptp(vertices, axis=0).any():
+                solids.append(Solid(body, vertices, faces, (shape.colour or _PLAIN)[:3]))
     if not solids:  # a bare armature, or a robot whose meshes are missing
         ball = _STICK_RADIUS * size * _SPHERE
         for link in links[1:]:
@@ -111,18 +112,6 @@ def _along(directions: Floats) -> Floats:
     """(T, 3, 3) axes whose Z is each direction. A limb is round, so any roll will do."""
     up = np.where(length(directions)[:, None] > 0.5, directions, UP)
     return frame_from(np.where(np.abs(up[:, [1]]) < 0.9, LEFT, FORWARD), up)
-
-
-def _triangles(shape: Shape, detail: float) -> tuple[Floats, Indices]:
-    if shape.kind == "mesh":
-        return _coarsened(shape.vertices, shape.faces, detail)
-    size = np.maximum(shape.size, 1e-3 * detail)
-    if shape.kind == "box":
-        return _hull(np.array(list(product((-1, 1), repeat=3))) * size)
-    if shape.kind == "ellipsoid":
-        return _hull(_SPHERE * size)
-    end = size[0] * _SPHERE * (1, 1, shape.kind == "capsule")
-    return _hull(end - size[2] * UP, end + size[2] * UP)
 
 
 def _hull(*clouds: Floats) -> tuple[Floats, Indices]:
