@@ -68,7 +68,6 @@ def attach_parts(obj: Any, rig: Rig, parts: Sequence[Any], bone: str | None) -> 
         carrier = obj.pose.bones[owner]
         attach(part, carrier)
         part.matrix_basis = to_blender(rest_of(carrier) @ np.linalg.pinv(carrier.matrix) @ pose)
-        records.store(part, "part", {})
     if rig.robot.origin in robot_presets():
         for own in obj.children:
             if records.has(own, "link") and own not in parts and bone in (None, own.parent_bone):

@@ -15,7 +15,7 @@ from ..core.geometry import cross, from_rotation_vectors, transform, unit
 from . import records
 from .armatures import rest_of, to_blender
 from .rig_joints import freedoms_of
-from .rig_parts import attach
+from .rig_parts import attach, frame_of
 
 _STRAY = math.radians(20)  # an axis farther than this from the armature's is meant to be so
 
@@ -25,6 +25,8 @@ def set_mode(obj: Any, mode: str) -> None:
     if not obj.visible_get() or obj.library or obj.data.library:
         raise KinemimeError(f"{obj.name}: it is hidden or linked. Show it, or make it local.")
     objects: Any = bpy.context.view_layer and bpy.context.view_layer.objects
+    if objects.active == obj and obj.mode == mode == "EDIT":
+        return
     if objects.active and objects.active.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     for selected in list(objects.selected):
@@ -50,6 +52,12 @@ def settle_joints(obj: Any, straighten: bool) -> int:
 
     Dragging one end of a bone tilts its axis, which is seldom what was wanted.
     """
+    # Until Edit Mode ends, the pose bones still have the rests that they had before it.
+    frames = {
+        part: frame_of(part, obj.pose.bones[part.parent_bone])
+        for part in obj.children
+        if _is_on_bone(part) and not records.has(part, "link")
+    }
     set_mode(obj, "OBJECT")
     rests = {}
     for bone in obj.pose.bones if straighten else ():
@@ -58,12 +66,14 @@ def settle_joints(obj: Any, straighten: bool) -> int:
             rest = _straightened(rest_of(bone), freedoms[0].axis)
             if rest is not None:
                 rests[bone.name] = rest
+    for part in obj.children:
+        if records.has(part, "link") and not _is_on_bone(part):
+            bpy.data.objects.remove(part)  # with its bone, which was deleted
     with editing(obj) as bones:
         for name, rest in rests.items():
             bones[name].matrix = to_blender(rest)
-    for part in obj.children:
-        if records.has(part, "part") and part.parent_bone in obj.pose.bones:
-            attach(part, obj.pose.bones[part.parent_bone])
+    for part in filter(_is_on_bone, frames):
+        attach(part, obj.pose.bones[part.parent_bone], frames[part])
     return len(rests)
 
 
@@ -91,6 +101,10 @@ def mirror_joints(obj: Any, side: str) -> int:
             bones[twin].length = bones[name].length
             bones[twin].matrix = to_blender(transform(axes, centre + flip @ (rest[:3, 3] - centre)))
     return len(twins)
+
+
+def _is_on_bone(part: Any) -> bool:
+    return part.parent_type == "BONE" and part.parent_bone in part.parent.pose.bones
 
 
 def _is_joined(bone: Any) -> bool:

@@ -122,8 +122,7 @@ def make_joints(
             leader = joint.coupling.leader
             curve = Polynomial(joint.coupling.coefficients)
             moved = curve(Polynomial([joints[leader].reference, 1])) - joint.reference
-            path = bones[leader].path_from_id(CHANNELS[joints[leader].kind])
-            _drive(bone, CHANNELS[joint.kind], f"{path}[0]", moved.coef.tolist())
+            _drive(bone, joint.kind, bones[leader], joints[leader].kind, moved.coef.tolist())
         else:
             _limit(bone, joint, scale if joint.kind == "slide" else 1.0)
 
@@ -144,16 +143,24 @@ def _limit(bone: Any, joint: Joint, unit: float) -> None:
         limit.min_x, limit.max_x = np.clip(ends, -_NO_END, _NO_END).tolist()
 
 
-def _drive(bone: Any, channel: str, leader_path: str, coefficients: list[float]) -> None:
+def _drive(bone: Any, kind: Kind, leader: Any, leads: Kind, coefficients: list[float]) -> None:
     # Numbers and one variable: Blender evaluates that itself, without leave to run scripts.
     expression = f"{coefficients[-1]:.9g}"
     for coefficient in coefficients[-2::-1]:
         expression = f"({expression})*x{coefficient:+.9g}"
     if len(expression) > _LONGEST_EXPRESSION:
         return  # It still follows its keys.
-    curve = bone.driver_add(channel, 0)
+    curve = bone.driver_add(CHANNELS[kind], 0)
     curve.keyframe_points.clear()
     variable = curve.driver.variables.new()
-    variable.name = "x"
-    variable.targets[0].id, variable.targets[0].data_path = bone.id_data, leader_path
+    # A leader's pose is limited, and survives renaming; but below its follower it would be a cycle.
+    below = bone in leader.parent_recursive
+    variable.name, variable.type = "x", "SINGLE_PROP" if below else "TRANSFORMS"
+    target = variable.targets[0]
+    target.id = bone.id_data
+    if below:
+        target.data_path = f"{leader.path_from_id(CHANNELS[leads])}[0]"
+    else:
+        target.bone_target, target.transform_space = leader.name, "LOCAL_SPACE"
+        target.transform_type = "ROT_X" if leads == "hinge" else "LOC_X"
     curve.driver.expression = expression

@@ -90,6 +90,7 @@ class _Builder:
         self._imported = found.origin.robot if found.origin else Robot(found.name, "", (), ())
         self._nodes: list[_Node] = []
         self._of_bone: dict[str, _Node] = {}
+        self._numbered: dict[tuple[str | None, int], _Node] = {}  # by bone and imported index
         # With the joint's index if it was imported.
         self._joints: list[tuple[int | None, Joint, _Node, Freedom]] = []
         self._link_names = set(self._imported.link_names)
@@ -129,7 +130,7 @@ class _Builder:
         if bone.body is None:
             own = self._add(Link(_unused(bone.name, self._link_names), -1), parent, upright)
         else:
-            own = self._add_imported(bone.body, parent, frame)
+            own = self._add_imported(bone, parent, frame)
         self._of_bone[bone.name] = own
         for each, node in zip(bone.freedoms, [*chain, own], strict=False):
             self._add_joint(bone, each, node, np.linalg.solve(node.world, frame))
@@ -138,10 +139,10 @@ class _Builder:
         self._nodes.append(node := _Node(link, parent, world))
         return node
 
-    def _add_imported(self, body: int, parent: _Node | None, frame: Floats) -> _Node:
+    def _add_imported(self, bone: Bone, parent: _Node | None, frame: Floats) -> _Node:
         """A body's links go where its bone has gone."""
-        origin = self._found.origin
-        assert origin
+        origin, body = self._found.origin, bone.body
+        assert origin and body is not None
         was = _rigid(_stretched(origin.bones[body], self._scale)[None])[0]
         if parent is None:
             # The root has no axis to follow, and its frame says which way is up.
@@ -150,8 +151,10 @@ class _Builder:
         for number in np.flatnonzero(kinematics_of(origin.robot).body_of_link == body).tolist():
             link = origin.robot.links[number]
             world = frame @ np.linalg.solve(was, _stretched(origin.links[number], self._scale))
-            made[number] = self._add(link, made.get(link.parent, parent), world)
-            made[number].number = number
+            if len(bone.freedoms) < 2:
+                parent = self._numbered.get((bone.parent, link.parent), parent)
+            made[number] = node = self._add(link, made.get(link.parent, parent), world)
+            node.number, self._numbered[bone.name, number] = number, node
         return next(iter(made.values()))
 
     def _add_joint(self, bone: Bone, each: Freedom, node: _Node, bone_to_link: Floats) -> None:
@@ -181,13 +184,10 @@ class _Builder:
         node, world = self._of_bone[part.bone], self._found.placement @ part.pose
         if isinstance(part, Piece):
             shape = Shape("mesh", vertices=part.vertices, faces=part.faces, colour=part.colour)
+            shape = replace(shape, visible=part.visible, collides=part.collides)
             node.shapes.append(_moved(shape, np.linalg.solve(node.world, world)))
         elif part.link < len(self._imported.links):
-            own = next((each for each in self._nodes if each.number == part.link), node)
-            above: _Node | None = own
-            while above and above not in self._of_bone.values():
-                above = above.parent
-            node = own if above is node else node
+            node = self._numbered.get((part.bone, part.link), node)
             to_link = np.linalg.solve(node.world, world)
             still = np.allclose(to_link, np.eye(4), rtol=0, atol=4 * _NOISE)
             shapes = self._imported.links[part.link].shapes

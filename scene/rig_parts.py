@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats, Indices
+from ..core.arrays import Floats, Indices, Mask
+from ..core.formats.mesh_parts import compact
 from . import records
 from .armatures import rest_of, to_blender
 from .meshes import Colour, colour_of
@@ -21,6 +22,8 @@ class Piece(NamedTuple):
     vertices: Floats
     faces: Indices
     colour: Colour | None
+    visible: bool = True
+    collides: bool = True
 
 
 class LinkPart(NamedTuple):
@@ -36,17 +39,27 @@ def world_of(obj: bpy.types.Object) -> Floats:
     return np.array(obj.matrix_world if obj.parent or obj.constraints else obj.matrix_basis)
 
 
-def attach(part: Any, bone: bpy.types.PoseBone) -> None:
-    """Fix an object to a bone, its own transform being its place in the armature at rest."""
+def attach(part: Any, bone: bpy.types.PoseBone, frame: Floats | None = None) -> None:
+    """Fix an object to a bone, its own transform counting from (4, 4) `frame` in the armature."""
+    frame = np.eye(4) if frame is None else frame
     part.parent, part.parent_type, part.parent_bone = bone.id_data, "BONE", bone.name
-    part.matrix_parent_inverse = to_blender(np.linalg.inv(_tail(bone)))
+    part.matrix_parent_inverse = to_blender(np.linalg.solve(_tail(bone), frame))
+    held = {"frame": frame.tolist(), "inverse": np.array(part.matrix_parent_inverse).tolist()}
+    records.store(part, "part", held)
+
+
+def frame_of(part: Any, bone: bpy.types.PoseBone) -> Floats:
+    """The `frame` that it was attached in, even if the bone's rest has since dragged it away."""
+    held, inverse = records.load(part, "part"), np.array(part.matrix_parent_inverse)
+    if held and np.array_equal(held["inverse"], inverse):
+        return np.array(held["frame"])
+    return np.asarray(_tail(bone) @ inverse)
 
 
 def attach_link(part: Any, bone: bpy.types.PoseBone, pose: Floats, link: int | None) -> None:
     """Fix a link's object to a bone, at (4, 4) `pose` in the armature while that is at rest."""
-    attach(part, bone)
     # Not in the part's own transform, whose Euler angles lose precision near 90 degrees.
-    part.matrix_parent_inverse = to_blender(np.linalg.solve(_tail(bone), pose))
+    attach(part, bone, pose)
     part.lock_location = part.lock_rotation = part.lock_scale = (True, True, True)
     if link is not None:
         records.store(part, "link", {"link": link, "checksum": zlib.crc32(_vertices(part.data))})
@@ -121,16 +134,26 @@ def _pieces(part: Any, bones: list[str], owners: Indices, pose: Floats) -> Itera
     triangles.foreach_get("vertices", faces.ravel())
     triangles.foreach_get("material_index", slots)
     colours = [colour_of(slot.material) for slot in part.material_slots] or [None]
-    groups = owners[faces[:, 0]] * len(colours) + np.minimum(slots, len(colours) - 1)
-    for group in np.unique(groups[groups >= 0]).tolist():
-        owner, slot = divmod(group, len(colours))
-        own, used = faces[groups == group], np.zeros(len(vertices), bool)
-        used[own] = True
-        renumbered = (np.cumsum(used, dtype="i4") - 1)[own]
-        yield Piece(bones[owner], pose, vertices[used], renumbered, colours[slot])
+    owners, slots = owners[faces[:, 0]], np.minimum(slots, len(colours) - 1)
+
+    def piece(owner: int, chosen: Mask, colour: Colour | None) -> Piece:
+        mesh = compact(vertices, faces[chosen])
+        return Piece(bones[owner], pose, mesh.vertices, mesh.faces, colour)
+
+    for owner in np.unique(owners[owners >= 0]).tolist():
+        own = owners == owner
+        used = np.unique(slots[own]).tolist()
+        for slot in used:
+            yield piece(owner, own & (slots == slot), colours[slot])._replace(
+                collides=len(used) == 1
+            )
+        if len(used) > 1:
+            # The faces of one colour may be flat, and so no solid.
+            yield piece(owner, own, None)._replace(visible=False)
 
 
 def _vertices(mesh: Any) -> Any:
     vertices = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.vertices.foreach_get("co", vertices.ravel())
+    if len(vertices):
+        mesh.attributes["position"].data.foreach_get("vector", vertices.ravel())
     return vertices

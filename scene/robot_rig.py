@@ -13,7 +13,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from ..core.geometry import FORWARD, LEFT, UP, across, cross, length, place, rotate, transform, unit
-from ..core.robot.kinematics import kinematics_of
+from ..core.robot.kinematics import ROOT_FREEDOMS, kinematics_of
 from ..core.robot.model import Link, Robot, Shape
 from . import records
 from .armatures import BonePlan, new_armature, rest_of, to_blender
@@ -124,16 +124,17 @@ def _plan_bones(robot: Robot, bodies: Floats, root: Floats | None = None) -> lis
         parent, axis = parents[body], axes[body]
         reaches = across(heads[kinematics.parents == body] - heads[body], axis)
         reach = max(reaches, key=lambda reach: float(length(reach)), default=np.zeros(3))
-        along = _direction(reach, axis, plans[parent].rest[:3, 1])
+        limb = heads[kinematics.moved_by[:, ROOT_FREEDOMS + body - 1]].mean(axis=0) - heads[body]
+        along = _direction(reach, limb, axis, plans[parent].rest[:3, 1])
         rest = transform(np.stack([axis, along, cross(axis, along)], axis=1), heads[body])
         size = max(float(length(reach)), shortest)
         plans[body] = BonePlan(robot.joint_names[body - 1], parent, rest, size)
     return [plans[body] for body in range(len(parents))]
 
 
-def _direction(reach: Floats, axis: Floats, parent: Floats) -> Floats:
-    """Where a bone points: towards the next joint if it can, and always across its own axis."""
-    options = [across(option, axis) for option in (reach, FORWARD, UP, LEFT, -FORWARD, -UP)]
+def _direction(reach: Floats, limb: Floats, axis: Floats, parent: Floats) -> Floats:
+    """Where a bone points: to the next joint, or else down its limb, and always across its axis."""
+    options = [across(option, axis) for option in (reach, limb, FORWARD, -UP, LEFT, -FORWARD, UP)]
     options = [unit(option) for option in options if length(option) > 1e-3]
     # Blender loses a bone's roll, and with it the axis, where the bone points nearly along -Y
     # of the world or of its parent.

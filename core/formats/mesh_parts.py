@@ -38,7 +38,7 @@ class Mesh(NamedTuple):
             return
         start = 0
         for colour, count in self.patches:
-            yield _compact(self.vertices, self.faces[start : start + count]), colour
+            yield compact(self.vertices, self.faces[start : start + count]), colour
             start += count
 
 
@@ -61,7 +61,7 @@ def joined(parts: Iterable[Part]) -> Mesh:
             raise ValueError
         if not len(part.faces):
             continue
-        vertices, faces, _ = _compact(part.vertices, part.faces)
+        vertices, faces, _ = compact(part.vertices, part.faces)
         axes = part.pose[:3, :3]
         points.append((vertices @ axes.T + part.pose[:3, 3]).astype(np.float32))
         faces = faces[:, ::-1] if np.linalg.det(axes) < 0 else faces
@@ -80,7 +80,8 @@ def as_colour(values: Iterable[float]) -> Colour:
 
 def fan(ring: Indices) -> Indices:
     """(F, 3) triangles about the first of (N,) corners."""
-    return np.array([ring[:1].repeat(len(ring[2:])), ring[1:-1], ring[2:]]).T
+    faces: Indices = np.stack([ring[:1].repeat(len(ring[2:])), ring[1:-1], ring[2:]], axis=1)
+    return faces
 
 
 def strip(corners: Indices) -> Indices:
@@ -90,7 +91,8 @@ def strip(corners: Indices) -> Indices:
     return faces
 
 
-def _compact(vertices: Floats, faces: Indices) -> Mesh:
+def compact(vertices: Floats, faces: Indices) -> Mesh:
+    """These faces, with only the vertices that they use."""
     used = np.zeros(len(vertices), bool)
     used[faces] = True
     return Mesh(vertices[used], (np.cumsum(used, dtype=np.int32) - 1)[faces])

@@ -127,7 +127,7 @@ class _Document:
 
     def _link(self, link: Link, shift: Floats, moves: bool) -> None:
         element = _add(self.root, "link", name=link.name)
-        if moves and link.mass <= 0:
+        if link.mass <= 0 and (moves or link.shapes):
             link = _with_guessed_mass(link)
             self.guessed += 1
         if link.mass > 0:

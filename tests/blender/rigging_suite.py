@@ -10,9 +10,12 @@ from hand_built import box, cad_legs, shown_vertices, walker
 from kinemime.core import read_robot
 from kinemime.core.errors import KinemimeError, KinemimeWarning
 from kinemime.core.formats.dh_table import dh_robot, parse_dh
+from kinemime.core.formats.mesh import read_mesh
 from kinemime.core.geometry import place
 from kinemime.core.robot.anatomy import RestShape
 from kinemime.core.robot.kinematics import kinematics_of
+from kinemime.core.robot.model import Coupling
+from kinemime.scene.meshes import material
 from kinemime.scene.robot_action import (
     key_motion,
     keyed_values,
@@ -140,6 +143,26 @@ def test_what_cannot_be_a_robot_gets_a_remedy(spoil, remedy):
         load_robot(obj)
 
 
+@pytest.mark.parametrize("scale", [(-1, 1, 1), (1, 1.2, 0.8)])
+def test_applying_the_scale_is_a_remedy(scene, scale):
+    obj, parts = walker()
+    obj.scale = scale
+    select([obj])
+    bpy.ops.object.transform_apply()
+    motion = wander(load_robot(obj), fps=24.0)
+    key_motion(scene, obj, motion, "Wander", 1)
+    check_parts_play_as_the_core(scene, obj, parts, motion)
+
+
+def test_a_users_own_parts_stay_while_joints_move(scene):
+    obj, parts = walker(TURNED)
+    scene.kinemime.robot, before = obj, shown_vertices(parts["forearm.L"])
+    ops.move_joints()
+    obj.data.edit_bones["forearm.L"].tail.x += 3
+    ops.settle_joints(straighten=False)
+    np.testing.assert_allclose(shown_vertices(parts["forearm.L"]), before, atol=1e-5)
+
+
 def test_ik_controls_are_no_joints_and_give_way_to_the_keys(scene):
     obj, parts = walker()
     bpy.ops.object.mode_set(mode="EDIT")
@@ -177,13 +200,22 @@ def test_followers_are_driven_without_scripts(scene):
     (curve,) = obj.animation_data.drivers
     assert curve.driver.is_simple_expression
     leader, follower = (obj.pose.bones[robot.joint_names[i][:63]] for i in (1, 3))
-    leader.name = '"]; import os #'
     leader.rotation_euler.x = 4.0
     go_to(1)
     expected = 0.1 - 0.5 * (4 + robot.reference[1]) - robot.reference[3]
     assert follower.rotation_euler.x == pytest.approx(expected, abs=1e-6)
     key_motion(scene, obj, wander(robot), "Wander", 1)
     assert frames_played(lambda: motion_of(scene, obj))[1] == 0
+
+
+def test_a_driver_survives_renaming_its_leader(scene):
+    robot = read_robot("biped")
+    follower = replace(robot.joints[1], coupling=Coupling(0, (0.0, 2.0, 1.0)))
+    obj = add_robot(scene, replace(robot, joints=(robot.joints[0], follower, *robot.joints[2:])))
+    leader = obj.pose.bones[robot.joint_names[0]]
+    leader.name, leader.rotation_euler.x = '"]; import os #', 0.5
+    go_to(1)
+    assert obj.pose.bones[follower.name].rotation_euler.x == 1.25
 
 
 def test_edits_to_an_imported_robot_count(scene, tmp_path):
@@ -243,6 +275,7 @@ def test_cad_parts_are_rigged_from_a_template(scene):
     ops.move_joints()
     obj.data.edit_bones["left_knee"].head.z += 0.01
     obj.data.edit_bones["left_knee"].tail.x += 0.02
+    bpy.ops.object.mode_set(mode="OBJECT")
     ops.settle_joints()
     np.testing.assert_allclose(shown_vertices(parts["left_knee"]), before, atol=1e-5)
 
@@ -289,6 +322,61 @@ def test_table_becomes_a_limb_or_a_robot(scene, tmp_path, convention):
     (tmp_path / "arm.csv").write_text(TABLE)
     ops.add_limb(filepath=str(tmp_path / "arm.csv"), convention=convention)
     assert load_robot(scene.kinemime.robot).link_names == limb.link_names
+
+
+def test_a_part_of_two_colours_collides_as_one_solid():
+    obj, parts = walker()
+    parts["head"].data.materials.append(material((1.0, 0.0, 0.0, 1.0)))
+    parts["head"].data.polygons[0].material_index = 1
+    robot = load_robot(obj)
+    shapes = robot.links[robot.link_names.index("head")].shapes
+    found = [(len(shape.faces), shape.visible, shape.collides) for shape in shapes]
+    assert found == [(11, True, False), (1, True, False), (12, False, True)]
+    assert shapes[1].colour == (1, 0, 0, 1)
+
+
+@pytest.mark.parametrize("suffix", ["glb", "dae"])
+def test_meshes_that_blender_exports_are_read_in_place(scene, tmp_path, suffix):
+    if suffix == "dae" and not getattr(bpy.app.build_options, "collada", False):
+        pytest.skip("this Blender has no Collada exporter")
+    part, path = box("Part", (1, 2, 3), (0.1, 0.2, 0.3)), tmp_path / f"part.{suffix}"
+    part.location, part.rotation_euler, part.scale = (3, 0, 1), (0.3, 1, 2), (1, 2, 3)
+    (bpy.ops.export_scene.gltf if suffix == "glb" else bpy.ops.wm.collada_export)(
+        filepath=str(path)
+    )
+    ((mesh, colour),) = read_mesh(path).by_colour()
+    gaps = np.linalg.norm(mesh.vertices[:, None] - shown_vertices(part), axis=2)
+    assert len(mesh.faces) == 12 and max(gaps.min(axis=0).max(), gaps.min(axis=1).max()) < 1e-4
+    assert colour[0] == pytest.approx(0.8 if suffix == "glb" else 0.8**2.2, abs=1e-3)
+
+
+def test_a_humanoids_main_parts_find_their_bones(scene):
+    ops.add_template(template="humanoid")
+    obj, parts = scene.kinemime.robot, {}
+    bpy.context.view_layer.update()
+    sides = ("hip_yaw", "knee", "ankle_roll", "shoulder_yaw", "wrist_roll")
+    for own in obj.children:
+        if own.parent_bone.endswith((*sides, "pelvis", "waist_pitch", "neck_pitch")):
+            points = shown_vertices(own)
+            size = np.ptp(points, axis=0)
+            parts[box("Part", points.min(axis=0) + size / 2, size)] = own.parent_bone
+    select(parts)
+    ops.attach_parts()
+    assert [part.parent_bone for part in parts] == list(parts.values())
+
+
+def test_a_template_does_without_deleted_joints(scene):
+    ops.add_template(template="humanoid")
+    obj = scene.kinemime.robot
+    ops.move_joints()
+    for bone in list(obj.data.edit_bones):
+        if "wrist" in bone.name or bone.name == "waist_roll":
+            obj.data.edit_bones.remove(bone)
+    ops.settle_joints()
+    ops.import_motion(filepath="wave")
+    assert ops.retarget() == {"FINISHED"}
+    assert motion_of(scene, obj).joint_values.shape[1] == 24
+    assert all(part.parent_bone in obj.pose.bones for part in obj.children)
 
 
 def test_dropped_files_have_importers():

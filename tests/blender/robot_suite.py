@@ -111,6 +111,16 @@ def test_slides_references_and_skew_axes_play_as_the_core(scene, seed):
     check_plays_as_the_core(scene, awkward_robot(seed))
 
 
+@pytest.mark.parametrize(("follower", "leader"), [(0, 2), (2, 0)])
+@pytest.mark.parametrize("kind", ["hinge", "slide"])
+def test_followers_above_and_below_their_leaders_play_as_the_core(scene, follower, leader, kind):
+    robot = read_robot("biped")
+    joints = list(robot.joints)
+    joints[leader] = replace(joints[leader], kind=kind, lower=-9.0, upper=9.0)
+    joints[follower] = replace(joints[follower], coupling=Coupling(leader, (0.1, 0.3, 0.02)))
+    check_plays_as_the_core(scene, replace(robot, joints=tuple(joints)))
+
+
 @needs_shared
 @pytest.mark.parametrize("path", sorted(REAL), ids=lambda path: path.stem)
 def test_real_robots_play_as_the_core(scene, path):
