@@ -186,7 +186,7 @@ class _Builder:
             shape = Shape("mesh", vertices=part.vertices, faces=part.faces, colour=part.colour)
             shape = replace(shape, visible=part.visible, collides=part.collides)
             node.shapes.append(_moved(shape, np.linalg.solve(node.world, world)))
-        elif part.link < len(self._imported.links):
+        else:
             node = self._numbered.get((part.bone, part.link), node)
             to_link = np.linalg.solve(node.world, world)
             still = np.allclose(to_link, np.eye(4), rtol=0, atol=4 * _NOISE)

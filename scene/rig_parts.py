@@ -1,7 +1,7 @@
 """The meshes that an armature's bones carry: reading them, and fixing them to bones."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import bpy
@@ -56,7 +56,7 @@ def frame_of(part: Any, bone: bpy.types.PoseBone) -> Floats:
     return np.asarray(_tail(bone) @ inverse)
 
 
-def attach_link(part: Any, bone: bpy.types.PoseBone, pose: Floats, link: int | None) -> None:
+def attach_link(part: Any, bone: bpy.types.PoseBone, pose: Floats, link: str | None) -> None:
     """Fix a link's object to a bone, at (4, 4) `pose` in the armature while that is at rest."""
     # Not in the part's own transform, whose Euler angles lose precision near 90 degrees.
     attach(part, bone, pose)
@@ -65,8 +65,11 @@ def attach_link(part: Any, bone: bpy.types.PoseBone, pose: Floats, link: int | N
         records.store(part, "link", {"link": link, "checksum": zlib.crc32(_vertices(part.data))})
 
 
-def parts_of(obj: Any) -> list[LinkPart | Piece]:
-    """What is parented to its bones, however indirectly, or weighted to them."""
+def parts_of(obj: Any, links: Sequence[str]) -> list[LinkPart | Piece]:
+    """What is parented to its bones, however indirectly, or weighted to them.
+
+    `links` are those it was imported with. An object taken from another robot is just a mesh.
+    """
     found: list[LinkPart | Piece] = []
     for part in list[Any](bpy.data.objects):
         if part.type != "MESH" or not part.users_collection:
@@ -75,7 +78,7 @@ def parts_of(obj: Any) -> list[LinkPart | Piece]:
         if any(each.type == "ARMATURE" and each.object == obj for each in part.modifiers):
             found += _weighted(obj, part, pose)
         elif bone is not None:
-            found += _rigid(part, bone, pose)
+            found += _rigid(part, bone, pose, links)
     return found
 
 
@@ -97,13 +100,13 @@ def _carrier(obj: Any, part: Any) -> tuple[str | None, Floats]:
     return None, np.linalg.solve(world_of(obj), world_of(part))
 
 
-def _rigid(part: Any, bone: str, pose: Floats) -> Iterator[LinkPart | Piece]:
+def _rigid(part: Any, bone: str, pose: Floats, links: Sequence[str]) -> Iterator[LinkPart | Piece]:
     made = records.load(part, "link")
     if part.modifiers:
         part = part.evaluated_get(bpy.context.evaluated_depsgraph_get())
     vertices = _vertices(part.data)
-    if made and made["checksum"] == zlib.crc32(vertices):
-        yield LinkPart(bone, pose, made["link"])
+    if made and made["link"] in links and made["checksum"] == zlib.crc32(vertices):
+        yield LinkPart(bone, pose, links.index(made["link"]))
     else:
         yield from _pieces(part, [bone], np.zeros(len(vertices), int), pose)
 

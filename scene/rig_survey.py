@@ -50,7 +50,7 @@ def survey(obj: bpy.types.Object) -> Survey:
         placement = np.diag([scale, scale, scale, 1.0])
     else:
         placement = np.linalg.solve(motion_space(obj), world_of(obj))
-    parts = parts_of(obj)
+    parts = parts_of(obj, origin.robot.link_names if origin else ())
     members = _members(obj, {part.bone for part in parts})
     # Reversed, so that a bone wins over its later duplicates.
     firsts = {bone.bone.get(BODY): bone.name for bone in reversed(pose_bones(obj))}

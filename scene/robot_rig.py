@@ -44,7 +44,7 @@ def add_robot(scene: bpy.types.Scene, robot: Robot) -> bpy.types.Object:
     for index, (link, body) in enumerate(zip(robot.links, kinematics.body_of_link, strict=True)):
         if shapes := _shown(link):
             part = new_mesh_object(obj, link.name, shapes)[0]
-            attach_link(part, bones[body], links[index], index)
+            attach_link(part, bones[body], links[index], link.name)
     return obj
 
 

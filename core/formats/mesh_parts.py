@@ -86,7 +86,7 @@ def fan(ring: Indices) -> Indices:
 
 def strip(corners: Indices) -> Indices:
     """(F, 3) triangles along (N,) corners, all turned one way."""
-    faces = np.stack([corners[:-2], corners[1:-1], corners[2:]], axis=1)
+    faces: Indices = np.stack([corners[:-2], corners[1:-1], corners[2:]], axis=1)
     faces[1::2] = faces[1::2, ::-1]
     return faces
 

@@ -379,6 +379,14 @@ def test_a_template_does_without_deleted_joints(scene):
     assert all(part.parent_bone in obj.pose.bones for part in obj.children)
 
 
+def test_a_part_taken_from_an_imported_robot_is_a_mesh(scene):
+    part, obj = add_robot(scene, read_robot("biped")).children[0], walker()[0]
+    part.parent, part.parent_bone = obj, "head"
+    robot = load_robot(obj)
+    shapes = robot.links[robot.link_names.index("head")].shapes
+    assert sum(len(s.faces) for s in shapes if s.visible) == 12 + len(part.data.polygons)
+
+
 def test_dropped_files_have_importers():
     for handler in (bpy.types.KINEMIME_FH_robot, bpy.types.KINEMIME_FH_motion):
         operator = getattr(ops, handler.bl_import_operator.partition(".")[2])
