@@ -77,9 +77,10 @@ def adopt(bench: Any, binding: Binding, *, automatic: bool = False) -> None:
     bench.binding = binding_to_text(binding)
     if automatic:
         bench.table.found = bench.binding
+    _check_rows(bench)
 
 
-def check_rows(bench: Any, _: Any = None) -> None:
+def _check_rows(bench: Any) -> None:
     """Lay the rows out and flag the doubtful ones."""
     rows, doubts = bench.table.rows, dict[str, str]()
     if rows.keys() != list(ROWS):
@@ -141,7 +142,11 @@ def _shown(group: Any) -> Binding:
 
 
 def _change(group: Any, **changes: Any) -> None:
-    adopt(group.id_data.kinemime, replace(_shown(group), **changes))
+    bench = group.id_data.kinemime
+    bench.binding = binding_to_text(replace(shown_binding(bench), **changes))
+    # Checking reads the whole robot, which is too slow for a slider.
+    if changes.keys() & {"bones", "links"}:
+        _check_rows(bench)
 
 
 def _cell(section: str, empty: Any, key: str = "") -> dict[str, Callable[..., Any]]:

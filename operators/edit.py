@@ -113,7 +113,7 @@ class SolveAgain(Step):
         quality, start = records.load(old, "quality"), float(take.frames[0])
         name = re.sub(r"( edited)?(\.\d+)?$", " edited", (old or obj).name, count=1)
         action = key_motion(scene, obj, motion, name, start)
-        store_solved(obj, spliced(take.solved, motion, first, last), start, binding, origin)
+        store_solved(obj, spliced(take.solved, motion, first, last), start, binding, origin, old)
         if strips_of(obj):
             obj.animation_data.use_nla = False  # the new action holds what they added
         if quality:

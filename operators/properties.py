@@ -244,7 +244,6 @@ class Workbench(bpy.types.PropertyGroup):
         name="Binding",
         description="Which bone leads which link, as the text of a binding file",
         options={"HIDDEN"},
-        update=binding_table.check_rows,
     )
     table: PointerProperty(type=binding_table.Table)
     solve: PointerProperty(type=SolveProperties)

@@ -12,14 +12,15 @@ from . import overlay
 from .section import Folded, Listing, Section, frame_range, paragraph
 
 _WIDE = 360  # pixels from which a row has room for its size
+# Each kind's name, and the first remedy to try.
 _KINDS = {
-    "sliding": "Sliding",
-    "floor": "In floor",
-    "hovering": "Hovering",
-    "collision": "Collision",
-    "at_limit": "At limit",
-    "past_limit": "Past limit",
-    "too_fast": "Too fast",
+    "sliding": ("Sliding", "Solve Again here, or correct the contact."),
+    "floor": ("In floor", "Solve Again here."),
+    "hovering": ("Hovering", "Solve Again here, or correct the contact."),
+    "collision": ("Collision", "Pose the links apart and Solve Again."),
+    "at_limit": ("At limit", "The robot falls short of the person's pose."),
+    "past_limit": ("Past limit", "Solve Again brings it back."),
+    "too_fast": ("Too fast", "Try Fit to Motors, or after an edit, Solve Again."),
 }
 
 
@@ -28,8 +29,10 @@ class FaultList(Listing):
 
     def fill(self, layout: Any, fault: Any) -> None:
         split = layout.split(factor=0.76)
-        size = f", {fault.size:.3g} {fault.unit}" if bpy.context.region.width > _WIDE else ""
-        split.label(text=f"{_KINDS.get(fault.kind, fault.kind)}: {fault.part}{size}")
+        size = (
+            f", {round(fault.size, 1):g} {fault.unit}" if bpy.context.region.width > _WIDE else ""
+        )
+        split.label(text=f"{_KINDS[fault.kind][0]}: {fault.part}{size}")
         frames = split.row()
         frames.alignment = "RIGHT"
         frames.label(text="-".join(map(str, dict.fromkeys((fault.first, fault.last)))))
@@ -78,8 +81,8 @@ class ReviewPanel(Section):
                 FaultList.bl_idname, "", action, "kinemime_faults", bench, "fault", rows=3
             )
             shown = faults[bench.fault if 0 <= bench.fault < len(faults) else 0]
-            paragraph(layout, context, shown.name, "INFO")
-        elif quality["lines"]:
+            paragraph(layout, context, f"{shown.name}. {_KINDS[shown.kind][1]}", "INFO")
+        elif quality["lines"] and not bench.export_warning:
             layout.label(text="No faults", icon="CHECKMARK")
         row = layout.row(align=True)
         row.operator("kinemime.review", icon="FILE_REFRESH")

@@ -12,7 +12,7 @@ from ..core.geometry import continuous, to_quaternions
 from ..core.retarget.editing import Pose
 from ..core.robot.motion import RobotMotion
 from .curves import Channels, curves_of, keys_of
-from .poses import playing
+from .poses import playing, pose_bones
 from .rig_joints import CHANNELS, has_euler
 from .rig_model import rig_of
 from .robot_action import keyed_values, motion_of, pose_of
@@ -89,9 +89,14 @@ def unclamped(scene: bpy.types.Scene, obj: Any, take: Take) -> RobotMotion:
 
 def unkeyed_edit(scene: bpy.types.Scene, obj: bpy.types.Object, take: Take) -> Pose | None:
     """How the robot's present pose differs from what its keys say."""
-    present, now = pose_of(obj), scene.frame_current_final
-    [keyed] = _poses_at(scene, obj, [now])
-    return _difference(take.motion, take.index(now), present, keyed)
+    now, bones = scene.frame_current_final, pose_bones(obj)
+    present = np.array([bone.matrix_basis for bone in bones])
+    with playing(scene, obj):
+        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+        if np.allclose(present, [bone.matrix_basis for bone in bones], atol=1e-6):
+            return None
+        keyed = pose_of(obj)
+    return _difference(take.motion, take.index(now), pose_of(obj), keyed)
 
 
 def merged(edits: list[Pose], later: Pose | None) -> list[Pose]:

@@ -37,8 +37,9 @@ def store_solved(
     first_frame: float,
     binding: Binding | None,
     origin: Origin | None,
+    earlier: bpy.types.Action | None = None,
 ) -> None:
-    """Keep them with the action that the robot has just been given."""
+    """Keep them with the action that the robot has just been given, anew or from an `earlier`."""
     action: Any = action_of(obj)
     content = {
         "first_frame": first_frame,
@@ -54,7 +55,9 @@ def store_solved(
     spans = [
         (c.side, first_frame + rate * c.start, first_frame + rate * c.end) for c in motion.contacts
     ]
-    legs = _leg_bones(obj, motion.robot, binding) if binding and spans else {}
+    legs = (records.load(earlier, "planted") or {}).get("legs")
+    if binding and spans and not legs:
+        legs = _leg_bones(obj, motion.robot, binding)
     records.store(action, "planted", {"legs": legs, "spans": spans if legs else []})
 
 
