@@ -58,6 +58,13 @@ def test_camera_keeps_both_in_view_however_far_they_go(solved):
     assert np.linalg.norm(take.camera[-1, :3, 3] - take.camera[0, :3, 3]) > 9
 
 
+def test_fixed_base_is_lifted_over_the_floor(solved):
+    motion, pairing = solved
+    bolted = replace(pairing, binding=replace(pairing.binding, fixed_base=True))
+    take = stage(replace(motion, root_positions=0 * motion.root_positions), bolted, 2, 72)
+    assert 0 < take.poses[:, : len(motion.robot.links), 2, 3].min() < 0.15
+
+
 def test_robot_without_shapes_is_drawn_as_sticks(solved):
     motion, pairing = solved
     links = tuple(replace(link, shapes=()) for link in motion.robot.links)

@@ -45,9 +45,10 @@ def robot_actor(motion: RobotMotion, size: float, detail: float) -> Actor:
                 vertices, faces = _coarsened(vertices, faces, detail)
             if len(faces) and np.ptp(vertices, axis=0).any():
                 solids.append(Solid(body, vertices, faces, (shape.colour or _PLAIN)[:3]))
-    if not solids:  # a bare armature, or a robot whose meshes are missing
-        ball = _STICK_RADIUS * size * _SPHERE
-        for link in links[1:]:
+    # Sticks stand in for the links of a bare armature, and for those whose meshes are missing.
+    drawn, ball = {solid.body for solid in solids}, _STICK_RADIUS * size * _SPHERE
+    for link in links[1:]:
+        if not drawn or (link.parent not in drawn and links[link.parent].missing_meshes):
             solids.append(Solid(link.parent, *_hull(ball, ball + link.pose[:3, 3]), _PLAIN))
     return Actor(solids, motion.link_poses())
 

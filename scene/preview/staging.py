@@ -33,6 +33,8 @@ def stage(
     figure, scale, size = pairing.clip.figure, pairing.scale, pairing.build.size
     motion = _as_played(motion, fps)
     robot = robot_actor(motion, size, 2 * _VIEW * size / height)
+    if pairing.binding.fixed_base:  # it knows no floor, and may hang below its origin
+        robot.poses[:, :, 2, 3] -= min(_corners(robot)[..., 2].min(), 0)
     assert motion.source_times is not None
     figure = figure.resampled(figure.fps, motion.source_times + delay)
     person = person_actor(figure)
@@ -81,14 +83,19 @@ def _follow(actors: Actor, fps: float) -> Floats:
     """(T, 4, 4) a camera that keeps its direction and distance, and all of the actors in view."""
     right = unit(cross(UP, _TOWARDS_CAMERA))
     axes = np.stack([right, cross(_TOWARDS_CAMERA, right), _TOWARDS_CAMERA], axis=1)
-    boxes = []
-    for solid in actors.solids:
-        ends = zip(solid.vertices.min(axis=0), solid.vertices.max(axis=0), strict=True)
-        corners = place(actors.poses[:, [solid.body]], np.array(list(product(*ends))))
-        boxes.append(corners.astype(np.float32))
-    points = np.concatenate(boxes, axis=1)
+    points = _corners(actors)
     centres = blur((points.min(axis=1) + points.max(axis=1)) / 2, _CAMERA_LAG * fps)
     centres[:, 2] = (points[..., 2].max() + min(points[..., 2].min(), 0)) / 2
     x, y, near = np.moveaxis((points - centres[:, None]) @ axes, -1, 0)
     distance = (near + 2 * LENS * _MARGIN * np.maximum(np.abs(x), ASPECT * np.abs(y))).max()
     return transform(axes, centres + distance * _TOWARDS_CAMERA)
+
+
+def _corners(actors: Actor) -> Floats:
+    """(T, N, 3) in the world, of a box round each solid."""
+    boxes = []
+    for solid in actors.solids:
+        ends = zip(solid.vertices.min(axis=0), solid.vertices.max(axis=0), strict=True)
+        corners = place(actors.poses[:, [solid.body]], np.array(list(product(*ends))))
+        boxes.append(corners.astype(np.float32))
+    return np.concatenate(boxes, axis=1)
