@@ -93,7 +93,7 @@ def unkeyed_edit(scene: bpy.types.Scene, obj: bpy.types.Object, take: Take) -> P
     present = np.array([bone.matrix_basis for bone in bones])
     with playing(scene, obj):
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
-        if np.allclose(present, [bone.matrix_basis for bone in bones], atol=1e-6):
+        if np.allclose(present, np.array([bone.matrix_basis for bone in bones]), atol=1e-6):
             return None
         keyed = pose_of(obj)
     return _difference(take.motion, take.index(now), pose_of(obj), keyed)

@@ -1,17 +1,25 @@
 """Timeline markers of our own, among the user's."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import bpy
 
-_OURS = "kinemime_marker"  # holds the version of what a marker means
-_VERSION = 1
+from ..core.errors import KinemimeError
+from . import records
 
 
 def set_markers(scene: bpy.types.Scene, labels: Iterable[tuple[int, str]]) -> None:
-    """Replace ours by these frames and names. The first on each frame is shown."""
-    for marker in [marker for marker in scene.timeline_markers if marker.get(_OURS)]:
-        scene.timeline_markers.remove(marker)
-    for frame, name in dict(reversed(list(labels))).items():
-        marker = scene.timeline_markers.new(name, frame=frame)
-        marker[_OURS], marker.select = _VERSION, False
+    """Replace ours by these frames and names. The first on each frame is shown.
+
+    One that the user has moved or renamed is theirs from then on.
+    """
+    # Blender 5 lets a marker hold no data, so the scene lists ours.
+    with suppress(KinemimeError):
+        ours = records.load(scene, "markers") or []
+        for marker in [each for each in scene.timeline_markers if [each.frame, each.name] in ours]:
+            scene.timeline_markers.remove(marker)
+    shown = dict(reversed(list(labels)))
+    for frame, name in shown.items():
+        scene.timeline_markers.new(name, frame=frame).select = False
+    records.store(scene, "markers", list(shown.items()))

@@ -121,3 +121,41 @@ def test_export_tells_of_a_pose_without_a_key_and_keeps_it(bench, tmp_path):
     ops.export(filepath=str(tmp_path / "motion.csv"))
     assert "no key" in bench.export_warning
     assert bench.robot.pose.bones[ELBOW].rotation_euler.x == wanted
+
+
+def test_lowered_root_bends_the_knees_over_planted_feet(scene, bench):
+    feet, root = ["left_ankle_roll", "right_ankle_roll"], bench.robot.pose.bones[0]
+    before = played_heads(bench.robot, [root.name, *feet], [49])[0]
+    root.location.z -= 0.08
+    ops.solve_again()
+    moved = played_heads(bench.robot, [root.name, *feet], [49])[0] - before
+    assert moved[:, 2] == pytest.approx([-0.08, 0, 0], abs=0.01)
+
+
+def test_pin_follows_an_animated_empty_after_a_lead_in_and_reopening(scene, bench, tmp_path):
+    bench.solve.lead_in, bench.solve.in_place = 0.5, True
+    ops.retarget()
+    scene.frame_set(49)
+    ops.add_pin(part="left_hand")
+    [pin] = bench.robot.kinemime_pins
+    for frame in (pin.first, pin.last):
+        pin.target.location.x += 0.06
+        pin.target.keyframe_insert("location", frame=frame)
+    bench = save_and_reopen(tmp_path / "work.blend").kinemime
+    bench.robot.name = "Renamed"
+    assert ops.solve_again() == ops.review() == {"FINISHED"}
+    for frame in (45, 53):
+        wrist = played_heads(bench.robot, ["left_wrist_pitch"], [frame])[0, 0]
+        assert wrist == pytest.approx(bench.robot.kinemime_pins[0].target.location[:], abs=0.01)
+    assert take().motion.treadmill is not None
+    ops.restore_pace()
+    assert bench.source.animation_data.action.name == "wave"
+
+
+def test_motion_on_a_strip_is_solved_again_without_its_source(bench):
+    before, data = take().motion, bench.robot.animation_data
+    data.nla_tracks.new().strips.new("Strip", 1, data.action)
+    data.action = None
+    bpy.data.objects.remove(bench.source)
+    assert ops.solve_again() == ops.review() == {"FINISHED"}
+    assert elbow(take().motion)[-1] == pytest.approx(elbow(before)[-1], abs=0.01)
