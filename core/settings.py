@@ -10,6 +10,8 @@ from .errors import KinemimeError, suggest
 Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
 Travel = Literal["auto", "file", "feet"]
 Method = Literal["clip", "frame"]
+Breaks = Literal["either", "both"]
+Blend = Literal["slerp", "inertial"]
 
 METRES_PER_UNIT = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "inch": 0.0254, "foot": 0.3048}
 MAX_FPS = 2000.0
@@ -41,15 +43,15 @@ class SourceOptions:
     bones: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        _check_number("unit", self.unit, 1e-9, 1e9)
-        _check_number("floor", self.floor, -math.inf, math.inf)
-        _check_number("skip_frames", self.skip_frames, 0, math.inf)
+        check_number("unit", self.unit, 1e-9, 1e9)
+        check_number("floor", self.floor, -math.inf, math.inf)
+        check_number("skip_frames", self.skip_frames, 0, math.inf)
         _check_choice("up", self.up, get_args(Axis))
         _check_choice("travel", self.travel, get_args(Travel))
         if isinstance(self.facing, str):
             _check_choice("facing", self.facing, get_args(Axis))
         else:
-            _check_number("facing", self.facing, -math.inf, math.inf)
+            check_number("facing", self.facing, -math.inf, math.inf)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,21 +88,67 @@ class Settings:
     fps: float | None = None
 
     def __post_init__(self) -> None:
-        _check_number("tracking", self.tracking, 0.01, 100)
-        _check_number("smoothness", self.smoothness, 0, 100)
-        _check_number("limit_margin", self.limit_margin, 0, 1)
-        _check_number("polynomial_window", self.polynomial_window, 0, 10)
-        _check_number("lead_in", self.lead_in, 0, 60)
-        _check_number("lead_out", self.lead_out, 0, 60)
+        check_number("tracking", self.tracking, 0.01, 100)
+        check_number("smoothness", self.smoothness, 0, 100)
+        check_number("limit_margin", self.limit_margin, 0, 1)
+        check_number("polynomial_window", self.polynomial_window, 0, 10)
+        check_number("lead_in", self.lead_in, 0, 60)
+        check_number("lead_out", self.lead_out, 0, 60)
         check_fps(self.fps)
         _check_choice("method", self.method, get_args(Method))
 
 
+@dataclass(frozen=True, kw_only=True)
+class SegmentSettings:
+    """Where to cut.
+
+    Attributes:
+        speed_threshold: Leg lengths a second of the joints' mean speed, under which is a pause.
+        curvature_threshold: From 0 to 1: over it the movement has taken another course.
+        breaks: Cut where "either" holds, or only where "both" do.
+        shortest: Seconds; breaks that are closer are merged.
+    """
+
+    speed_threshold: float = 0.08
+    curvature_threshold: float = 0.5
+    breaks: Breaks = "either"
+    shortest: float = 0.8
+
+    def __post_init__(self) -> None:
+        check_number("speed_threshold", self.speed_threshold, 0, 100)
+        check_number("curvature_threshold", self.curvature_threshold, 0, 1)
+        check_number("shortest", self.shortest, 0.1, 3600)
+        _check_choice("breaks", self.breaks, get_args(Breaks))
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphSettings:
+    """How to join moves.
+
+    Attributes:
+        blend_seconds: How long two moves overlap. `None` takes a third of a second, and longer
+            where the joints would otherwise move faster than in the moves themselves.
+        blend: Cross-fade by "slerp", or switch at once and let the difference decay ("inertial").
+        max_cost: The most that an automatic join may cost.
+        keep_heading: Never turn a move to fit: each faces as it does in its clip.
+    """
+
+    blend_seconds: float | None = None
+    blend: Blend = "slerp"
+    max_cost: float = 0.25
+    keep_heading: bool = False
+
+    def __post_init__(self) -> None:
+        check_number("blend_seconds", self.blend_seconds, 0.01, 60)
+        check_number("max_cost", self.max_cost, 0.001, 100)
+        _check_choice("blend", self.blend, get_args(Blend))
+
+
 def check_fps(fps: float | None) -> None:
-    _check_number("fps", fps, 1, MAX_FPS)
+    check_number("fps", fps, 1, MAX_FPS)
 
 
-def _check_number(name: str, value: float | None, low: float, high: float) -> None:
+def check_number(name: str, value: float | None, low: float, high: float) -> None:
     if value is not None and not (math.isfinite(value) and low <= value <= high):
         span = f"a number from {low:g} to {high:g}" if math.isfinite(low) else "a finite number"
         raise KinemimeError(f"{name} is {value:g}; give {span}.")

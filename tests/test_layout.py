@@ -18,17 +18,21 @@ CORE_PACKAGES = {
     "robot": set(),
     "solver": {"human", "robot"},
     "retarget": {"solver", "human", "robot"},
+    "graph": {"solver", "human"},
     "formats": set(),
 }
 VALUE_TYPES = {
+    "core.graph.model",
+    "core.human.anatomy",
     "core.human.animation",
+    "core.human.clip",
     "core.retarget.binding",
     "core.robot.kinematics",
     "core.robot.model",
     "core.robot.motion",
 }
 # The public API, which joins the formats to the algorithms.
-FACADE = {"core.__init__"}
+FACADE = {"core.__init__", "core.moves"}
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils"}
 
 

@@ -62,6 +62,17 @@ class Animation:
             self, translations=self.translations[frames], rotations=self.rotations[frames]
         )
 
+    def converted(self, scale: float, axes: Floats) -> "Animation":
+        """In other units and (3, 3) axes, the bones' own too: a standing rest pose stays so."""
+        rotations = self.rotations.copy()
+        rotations[..., :3] = rotations[..., :3] @ axes.T
+        return replace(
+            self,
+            skeleton=replace(self.skeleton, offsets=self.skeleton.offsets @ (scale * axes.T)),
+            translations=self.translations @ (scale * axes.T),
+            rotations=rotations,
+        )
+
     def world_poses(self, bones: Sequence[int] | None = None) -> tuple[Floats, Floats]:
         """Positions (T, N, 3) and rotation matrices (T, N, 3, 3) of `bones`, or of all."""
         wanted = list(range(len(self.skeleton.names)) if bones is None else bones)

@@ -41,7 +41,7 @@ def understand(animation: Animation, options: SourceOptions | None = None) -> Cl
     metres = options.unit or _unit(leg_length(sparse))
     up = options.up or _up_axis(sparse, animation.name)
     to_z_up = _to_z_up(up)
-    animation = _converted(animation, metres, to_z_up)
+    animation = animation.converted(metres, to_z_up)
 
     figure = measure_figure(animation, anatomy)
     travel = travel_from_feet(figure)
@@ -67,6 +67,13 @@ def understand(animation: Animation, options: SourceOptions | None = None) -> Cl
     )
     added = travel @ from_rotation_vectors(facing * UP)
     return Clip(_placed(animation, travel - drift - start, -facing), anatomy, reading, added)
+
+
+def turned(clip: Clip, angle: float) -> Clip:
+    """By so many radians about Z."""
+    animation = _placed(clip.animation, np.zeros((clip.frame_count, 3)), angle)
+    travel = clip.added_travel @ from_rotation_vectors(-angle * UP)
+    return replace(clip, animation=animation, added_travel=travel)
 
 
 def _paths(animation: Animation, anatomy: HumanAnatomy) -> dict[str, Floats]:
@@ -142,18 +149,6 @@ def _facing(figure: Figure, given: Axis | float | None, to_z_up: Floats, name: s
     else:
         return math.radians(given)
     return math.atan2(ahead[1], ahead[0])
-
-
-def _converted(animation: Animation, scale: float, axes: Floats) -> Animation:
-    """In other units and axes, the bones' own too, so that a rest pose that stood still stands."""
-    rotations = animation.rotations.copy()
-    rotations[..., :3] = rotations[..., :3] @ axes.T
-    return replace(
-        animation,
-        skeleton=replace(animation.skeleton, offsets=animation.skeleton.offsets @ (scale * axes.T)),
-        translations=animation.translations @ (scale * axes.T),
-        rotations=rotations,
-    )
 
 
 def _placed(animation: Animation, shift: Floats, turn: float) -> Animation:

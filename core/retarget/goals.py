@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..geometry import UP, cross, dot, frame_from, rotate, unit
+from ..geometry import UP, cross, dot, frame_from, rotate, smoothstep, unit
 from ..human.figure import Figure
 from ..robot.build import Build, Limb, Point
 from ..roles import ARM, LEG, SIDES
@@ -84,11 +84,14 @@ def _positions(pairing: Pairing, figure: Figure) -> list[_Vector]:
     # Without any hold on the path the robot's place would be undefined.
     path = np.array([weights.PATH, weights.PATH, weights.HIP_HEIGHT]) * max(weight("path"), 1e-3)
     vectors = [_Vector(_middle(build.legs), pairing.hips_path(figure), path / build.size**2)]
-    lift = pairing.scale * (figure.points["left_ankle"] - figure.points["right_ankle"])
-    share = min(weight(f"{side}_foot") for side in SIDES) * weights.ANKLE_LIFT / build.size**2
-    vectors.append(
-        _Vector({build.legs["left"].end: 1, build.legs["right"].end: -1}, lift, share * UP)
-    )
+    apart = figure.points["left_ankle"] - figure.points["right_ankle"]
+    # With limbs merely parallel to the person's, a robot with wide hips would never cross its feet.
+    leftward = unit(figure.frames["left_foot"][..., 1] + figure.frames["right_foot"][..., 1])
+    crossed = smoothstep(dot(apart, leftward) / figure.leg_length, -0.02, -0.08)
+    shares = weights.ANKLE_LIFT * UP + weights.CROSSED_FEET * crossed[:, None] * (1 - UP)
+    shares *= min(weight(f"{side}_foot") for side in SIDES) / build.size**2
+    ankles = {build.legs["left"].end: 1.0, build.legs["right"].end: -1.0}
+    vectors.append(_Vector(ankles, pairing.scale * apart, shares))
     return vectors
 
 

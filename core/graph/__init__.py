@@ -1,0 +1,1 @@
+"""Cutting motion into moves, and joining moves into new motion."""
