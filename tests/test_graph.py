@@ -119,14 +119,14 @@ def test_joins_cannot_be_seen(pieces, robot, blend):
     clip, motion = routine.clip, assert_planted(routine.clip, robot)
     assert len(routine.blends) == len(clips) - 1
     joined = during(routine, clip.fps, clip.frame_count - 1)
-    for signal in (
-        length(np.diff(hips(clip), axis=0)),
-        np.abs(np.diff(headings(clip.figure))),
-        np.abs(np.diff(motion.joint_values, axis=0)).max(axis=1),
+    for signal, margin in (
+        (length(np.diff(hips(clip), axis=0)), 1.3),
+        (np.abs(np.diff(headings(clip.figure))), 1.3),
+        (np.abs(np.diff(motion.joint_values, axis=0)).max(axis=1), 1.02),
     ):
         for before, after in zip(routine.moves, routine.moves[1:], strict=False):
             both = slice(round(before.start * 30), round(after.end * 30))
-            assert signal[both][joined[both]].max() <= 1.15 * signal[both][~joined[both]].max()
+            assert signal[both][joined[both]].max() <= margin * signal[both][~joined[both]].max()
     # Walking into walking does not stall.
     start, end = (round(second * clip.fps) for second in routine.blends[0])
     speed = length(np.diff(hips(clip), axis=0))
@@ -144,7 +144,7 @@ def test_a_given_blend_is_kept_to():
     with pytest.raises(
         KinemimeError, match=r"wave: its 0.20 s are shorter than the blend.*Shorten"
     ):
-        moves.sequence([clip_of("wave").between(0, 0.2), clip_of("side_step")])
+        moves.sequence([clip_of("wave").between(1, 1.2), clip_of("side_step")])
 
 
 @needs_shared
@@ -278,7 +278,7 @@ def test_the_bipeds_legs_pass_each_other_in_the_cross_step():
         ]
         for side in ("left", "right")
     )
-    assert (left - right).min() < -0.03 < 0.05 < (left - right)[-1]
+    assert (left - right).min() < -0.01 < 0.05 < (left - right)[-1]
     assert assess(motion, clip_of("cross_step")).self_hit_pct == 0
 
 

@@ -49,7 +49,8 @@ def in_order(graph: Graph, names: Sequence[str]) -> Routine:
             )
             raise KinemimeError(
                 f"There is no route from {before!r} to {name!r}. Add a join between them, or "
-                f"raise the highest cost. {suggest(name, onward) if onward else 'No move follows it.'}"
+                "raise the highest cost. "
+                + (suggest(name, onward) if onward else "No move follows it.")
             )
         best = reached
     return play_steps(graph, min(best.values(), key=lambda way: way[0])[1])

@@ -15,12 +15,11 @@ from .features import landmarks, poses_and_velocities
 from .labels import label_of
 
 _FPS = 30.0
+_BRIEF_PAUSE = 0.5  # of the shortest segment: smoothing eats the rest
 _PEAK = 0.4  # seconds on each side of which a peak is the highest
 # In seconds:
-_STRIDES, _COURSE = (
-    2.0,
-    0.6,
-)  # compared on each side of a frame: for the movement, for the hips' way
+_STRIDES = 1.8  # compared on each side of a frame, for the movement
+_COURSE = 0.6  # and for the way that the hips take
 _VELOCITY, _HIPS_VELOCITY = 0.15, 0.4  # times which velocities count like positions
 _COURSE_SHARE = 0.6  # so that only an about-turn outranks a change of movement
 _KERNEL_WIDTH = 0.45  # leg lengths
@@ -106,6 +105,12 @@ def _change_of_course(figure: Figure) -> Floats:
     return bend
 
 
+def _onset(speed: Floats) -> int:
+    """Frames from a pause's edge until the motion has picked up. Smoothing blurs its start."""
+    soon = speed[: round(_FPS)]
+    return int(np.argmax(soon >= 0.35 * soon.max()))
+
+
 def _cuts(found: Profiles, settings: SegmentSettings, duration: float) -> list[float]:
     """Breaks closer than the shortest segment are merged: the strongest stands."""
     shortest, curvature = settings.shortest, found.curvature
@@ -113,16 +118,16 @@ def _cuts(found: Profiles, settings: SegmentSettings, duration: float) -> list[f
     peaks = (curvature > settings.curvature_threshold) & (
         curvature >= sliding(np.max, curvature, round(_PEAK * _FPS))
     )
-    breaks = []
+    breaks: list[tuple[float, float]] = []
     if settings.breaks == "both":
         peaks &= sliding(np.max, paused, round(shortest * _FPS)) > 0
     else:
         for pause in runs(paused):
-            ends = [pause.start, pause.stop - 1]
-            brief = pause.stop - pause.start < shortest * _FPS
-            breaks += (
-                [(0.0, np.mean(ends))] if brief else [(curvature[end] / 2, end) for end in ends]
-            )
+            if pause.stop - pause.start < _BRIEF_PAUSE * shortest * _FPS:
+                breaks.append((0.0, (pause.start + pause.stop - 1) / 2))
+                continue
+            for edge, outward in ((pause.start, -1), (pause.stop - 1, 1)):
+                breaks.append((curvature[edge] / 2, edge + outward * _onset(found.speed[edge::outward])))
     breaks += [(curvature[frame], frame) for frame in np.flatnonzero(peaks)]
     cuts = [0.0, duration]
     for _, frame in sorted(breaks, reverse=True):
