@@ -5,6 +5,8 @@
 The names here are kept from release to release. Deeper modules are internal.
 """
 
+from typing import TYPE_CHECKING
+
 from .contact import Contact
 from .errors import KinemimeError, KinemimeWarning
 from .formats.binding_file import read_binding, write_binding
@@ -48,7 +50,21 @@ __all__ = [
     "solve_again",
     "write",
     "write_binding",
+    "write_plots",
+    "write_report",
 ]
+
+if TYPE_CHECKING:
+    from .report.writing import write_plots, write_report
+else:
+
+    def __getattr__(name):
+        """Most runs draw nothing, so the report is imported when it is first asked for."""
+        if name not in ("write_plots", "write_report"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .report import writing
+
+        return getattr(writing, name)
 
 
 def read_motion(source: PathLike, options: SourceOptions | None = None) -> Clip:

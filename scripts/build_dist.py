@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 # Blender brings numpy but no scipy. By Blender's Python, the scipy that suits its oldest numpy.
 SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.16.3"}
+PILLOW = "pillow==12.2.0"  # the last with wheels for the Linux tag below
 PURE = "threadpoolctl==3.6.0"
 WHEEL_TAGS = {
     "linux-x64": "manylinux2014_x86_64",
@@ -60,11 +61,13 @@ def build_extension(dist: Path, platform: str, wheels: list[Path]) -> Path:
 def download_wheels(platform: str) -> list[Path]:
     wheels = []
     for python, scipy in SCIPY.items():
-        folder = ROOT / "wheels" / f"{platform}-{python}-{scipy.partition('==')[2]}"
-        if not any(folder.glob("*.whl")):
-            target = ("--python-version", python, "--platform", WHEEL_TAGS[platform])
-            _python("-m", "pip", "download", "--no-deps", *target, "--dest", folder, scipy)
-        wheels += folder.glob("*.whl")
+        target = ("--python-version", python, "--platform", WHEEL_TAGS[platform])
+        for package in (scipy, PILLOW):
+            folder = ROOT / "wheels" / f"{platform}-{python}-{package.replace('==', '-')}"
+            if not any(folder.glob("*.whl")):
+                options = ("--no-deps", "--only-binary", ":all:", *target, "--dest", folder)
+                _python("-m", "pip", "download", *options, package)
+            wheels += folder.glob("*.whl")
     folder = ROOT / "wheels" / PURE.replace("==", "-")
     if not any(folder.glob("*.whl")):
         _python("-m", "pip", "download", "--no-deps", "--dest", folder, PURE)

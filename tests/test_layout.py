@@ -20,6 +20,8 @@ CORE_PACKAGES = {
     "retarget": {"solver", "human", "robot"},
     "graph": {"solver", "human"},
     "formats": set(),
+    "plots": {"formats"},
+    "report": {"plots", "formats", "graph", "retarget", "human", "robot"},
 }
 VALUE_TYPES = {
     "core.graph.model",
