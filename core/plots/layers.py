@@ -106,7 +106,7 @@ def _line(line: Line, pieces: list[Floats]) -> list[Mark]:
     if not (line.arrow and pieces):
         return [Strokes(pieces, line.colour, line.width, line.dashed)]
     # The shaft stops at the head, or a wide one would blunt it.
-    last, size = pieces[-1], 5 + 2 * line.width
+    last, size = pieces[-1], 4 + 2.5 * line.width
     clear = np.flatnonzero(np.hypot(*(last - last[-1]).T) > size)
     shaft = last[: clear[-1] + 1] if len(clear) else last[:1]
     back = size * unit(shaft[-1] - last[-1])

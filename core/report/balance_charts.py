@@ -88,7 +88,7 @@ def footprints_chart(study: Study) -> Chart | None:
         for foot in range(2)
         for run in runs(support.planted[:, foot])
     )
-    seen = support.soles[..., :2].reshape(-1, 2)
+    few, seen = len(steps) <= _MOST_NUMBERED, support.soles[..., :2].reshape(-1, 2)
     if balance:
         seen = np.r_[seen, balance.centre[:, :2]]
         reach = _FURTHEST * support.size / 2
@@ -105,14 +105,15 @@ def footprints_chart(study: Study) -> Chart | None:
         layers.append(Polygons(prints[..., order], SIDE_COLOURS[side], f"{side} foot", 0.16, True))
     if balance:
         (x, y), zmp = balance.centre[:, order].T, balance.zmp[:, order].T
+        outside = zmp[:, balance.outside]
         layers += [
             Line(zmp[0], zmp[1], GREEN, "zero-moment point", 1.1),
-            Dots(zmp[0, balance.outside], zmp[1, balance.outside], VERMILION, "point outside", 2),
+            Dots(outside[0], outside[1], VERMILION, "point outside", 2.2 if few else 1.2),
             Line(x, y, INK, "centre of mass", 1.8, arrow=True),
             Dots(x[:1], y[:1], INK, "start", 4),
         ]
     note = "From above. Each print comes to a point at the toe."
-    if len(steps) <= _MOST_NUMBERED:
+    if few:
         layers += _numbers([corners[:, order] for _, _, corners in steps], support.size)
         note += " Numbers, at the heels, give the order of the steps."
     height = np.clip(panel_width() * sizes.min() / sizes.max(), 220, 480)

@@ -11,7 +11,7 @@ from .joints import JointGroup
 from .study import Study
 
 _MAIN = tuple(f"{part} {turn}" for part in LEG for turn in ("pitch", "roll"))
-_LONG = 20.0  # seconds, past which a leg's panel takes the whole width
+_LONG = 20.0  # seconds, past which a panel takes the whole width
 _LEAST_SPAN = 10.0  # degrees or millimetres: a still joint is not magnified into noise
 _REACH = 1.5  # spans of the curves, within which a limit is worth room; a leg's nearest always is
 _STRIP = 0.035  # of a panel's height, for each foot's support
@@ -35,7 +35,8 @@ def others_chart(study: Study) -> Chart | None:
     panels = [_panel(study, group, 110) for group in study.groups if group.role not in _MAIN]
     which = "Joints" if len(panels) == len(study.groups) else "Other joints"
     title = f"{which} of {study.motion.robot.name}"
-    return Chart(title, panels, _note(study), min(2, len(panels))) if panels else None
+    columns = 1 if study.motion.duration > _LONG else min(2, len(panels))
+    return Chart(title, panels, _note(study), columns) if panels else None
 
 
 def _note(study: Study) -> str:
@@ -79,13 +80,22 @@ def _panel(study: Study, group: JointGroup, height: float) -> Panel:
             layers.append(Spans(stretches, SIDE_COLOURS[side], f"{side} foot planted", between))
     ranges = [_range(lower, upper, unit) for lower, upper in (limits[:1] if alike else limits)]
     return Panel(
-        group.role.capitalize() or " / ".join(joint.name for joint in joints),
+        group.role.capitalize() or _names([joint.name for joint in joints]),
         layers,
         time_axis(study),
         Axis("angle" if unit == "°" else "travel", unit, scale),
         height,
         "mirrored; " * (-1 in group.signs) + " / ".join(ranges),
     )
+
+
+def _names(names: list[str]) -> str:
+    """An ending that two names share is written once: "left/right_elbow"."""
+    if len(names) == 2:
+        (left, bar, ending), (right, _, same) = (name.partition("_") for name in names)
+        if ending == same:
+            return f"{left}/{right}{bar}{ending}"
+    return " / ".join(names)
 
 
 def _range(lower: float, upper: float, unit: str) -> str:

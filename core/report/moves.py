@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 
@@ -17,8 +19,8 @@ from ..plots.colours import BLUE, CATEGORIES, INK, MUTED, VERMILION, tint
 from ..plots.layout import panel_width
 from ..settings import SegmentSettings
 
-_FEW, _MOST_NAMED = 12, 260  # moves: with every join and level names; with names at all
-_CHEAPEST = 2  # automatic joins drawn from each move, among many
+# The most moves with: every join on the ring; two automatic joins each; names.
+_FEW, _SOME, _MOST_NAMED = 12, 50, 260
 _SHADES = 4  # of cost, in the table of joins
 _NO_BLEND, _MANUAL = "no blend", "manual"
 
@@ -55,7 +57,8 @@ def profiles_chart(
         panels.append(Panel(title, layers, time, scale, 150, f"{remark} {threshold:g}"))
     rule = "both thresholds are" if settings.breaks == "both" else "either threshold is"
     note = f"Cuts are sought where {rule} passed, at least {settings.shortest:g} s apart."
-    return Chart(f"{_count(len(segments), 'segment')} of {clip.animation.name}", panels, note)
+    title = f"{_count(len(segments), 'segment')} of {Path(clip.animation.name).name}"
+    return Chart(title, panels, note)
 
 
 def graph_chart(graph: Graph) -> Chart:
@@ -69,10 +72,12 @@ def graph_chart(graph: Graph) -> Chart:
     if len(moves) <= _FEW:
         panels = [_ring(graph, graph.joins, slots, colours, span)]
     else:
-        ring = _ring(graph, _best(graph.joins), slots, colours, span)
+        kept = 2 if len(moves) <= _SOME else 1
+        ring = _ring(graph, _best(graph.joins, kept), slots, colours, span)
         panels = [ring, _table(graph, slots, colours, span)]
-        note += f" The ring has each move's {_CHEAPEST} cheapest, and those that are manual or need"
-        note += " no blend. The table has them all, in the ring's order: clockwise from the top."
+        note += f" The ring has each move's cheapest{' two' * (kept == 2)}, and those that are"
+        note += " manual or need no blend."
+        note += " The table has them all, in the ring's order: clockwise from the top."
     title = f"Motion graph: {_count(len(moves), 'move')}, {_count(len(graph.joins), 'join')}"
     return Chart(title, panels, note)
 
@@ -83,7 +88,8 @@ def _count(number: int, noun: str) -> str:
 
 def _colours(labels: Iterable[str]) -> dict[str, str]:
     """A built-in label has one colour in every chart; the user's own take those left over."""
-    used, fixed = dict.fromkeys(labels), dict(zip(LABELS, 2 * CATEGORIES, strict=False))
+    built_in = sorted(LABELS, key=lambda label: label != "idle")  # the first colour is grey
+    used, fixed = dict.fromkeys(labels), dict(zip(built_in, cycle(CATEGORIES)))
     colours = {label: colour for label, colour in fixed.items() if label in used}
     spare = [colour for colour in CATEGORIES[::-1] if colour not in colours.values()] or CATEGORIES
     own = [label for label in used if label not in colours]
@@ -99,12 +105,12 @@ def _dearness(cost: float, span: tuple[float, float]) -> float:
     return float(np.clip((cost - span[0]) / (span[1] - span[0] or 1), 0, 1))
 
 
-def _best(joins: Sequence[Join]) -> list[Join]:
+def _best(joins: Sequence[Join], kept: int) -> list[Join]:
     leaving: dict[int, list[Join]] = {}
     for join in sorted(joins, key=lambda join: join.cost):
         if not _kind(join):
             leaving.setdefault(join.source, []).append(join)
-    return [*filter(_kind, joins), *(j for own in leaving.values() for j in own[:_CHEAPEST])]
+    return [*filter(_kind, joins), *(j for own in leaving.values() for j in own[:kept])]
 
 
 def _ring(
@@ -121,7 +127,8 @@ def _ring(
     # Half a slot round, so that few names are above or below their moves, where room is short.
     angles = np.pi / 2 - 2 * np.pi * (np.array([slots[m] for m in range(count)]) + 0.5) / count
     outward = np.c_[np.cos(angles), np.sin(angles)]
-    places, nothing, weight = radius * outward, np.zeros(0), 1.0 if few else 0.55
+    places, nothing = radius * outward, np.zeros(0)
+    weight = 1.0 if few else 0.6 if count <= _SOME else 0.3  # of the lines
     layers: list[Layer] = []
     for label, colour in colours.items():
         own = places[[move.label == label for move in graph.moves]]
@@ -146,14 +153,15 @@ def _ring(
         clear = 3.4 * node if index in looped and few else node
         (x, y), west = (radius + clear + 6) * outward[index], outward[index, 0] < 0
         if few:
-            name = Label(x, y + 5 * outward[index, 1], move.name, size=13, room=170)
+            name = Label(x, y + 5 * outward[index, 1], move.name, size=13, room=210)
         else:
             angle = np.degrees(angles[index]) + 180 * west
             name = Label(x, y, move.name, size=min(11, 2.3 * node), angle=angle, room=105)
         layers.append(replace(name, anchor="end" if west else "start"))
     reach = radius * np.abs(outward[:, 1]).max(initial=0) + 70 if few else radius + 122
-    x_axis, y_axis = Axis(span=(-1, 1)), Axis(span=(-reach, reach))
-    return Panel("", layers, x_axis, y_axis, 2 * reach, to_scale=True, framed=False)
+    top = reach if count > 1 else 30 - radius
+    x_axis, y_axis = Axis(span=(-1, 1)), Axis(span=(-reach, top))
+    return Panel("", layers, x_axis, y_axis, top + reach, to_scale=True, framed=False)
 
 
 def _arc(start: Floats, end: Floats, node: float, few: bool) -> Floats:
@@ -193,5 +201,5 @@ def _table(
         layers.append(Polygons(np.array([bar, bar[:, ::-1] - [count + 1.2 * edge, 0]]), colour))
         if len(own) > 0.05 * count:
             ticks[min(own) + len(own) / 2] = label
-    x, y = Axis("to", "", (-edge, count), ticks), Axis("", "", (count + edge, 0), ticks)
+    x, y = Axis(span=(-edge, count), ticks=ticks), Axis(span=(count + edge, 0), ticks=ticks)
     return Panel("Every join, from a row to a column", layers, x, y, 620, "darker is cheaper")
