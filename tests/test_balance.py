@@ -109,6 +109,13 @@ def test_two_levels_and_other_props_are_not_judged():
         assert words in found.caveats()[-1]
 
 
+def test_a_sole_without_area_is_said():
+    found = study(planted(standing(3)))
+    blades = replace(found.support, soles=found.support.soles[:, :, [0, 0, 2, 2]])
+    assert found.caveats() == []
+    assert "only a line" in replace(found, support=blades).caveats()[0]
+
+
 def test_soles_tell_of_a_platform():
     support = study(moved(standing(), [0, 0, 0.25])).support
     assert support.planted.all()

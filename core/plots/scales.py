@@ -72,7 +72,8 @@ def distinct(shapes: Floats) -> Floats:
     flat = shapes.reshape(len(shapes), math.prod(shapes.shape[1:]))
     finite = np.flatnonzero(np.isfinite(flat).all(axis=1))
     first = np.unique(np.round(flat[finite]), axis=0, return_index=True)[1]
-    return shapes.take(finite[np.sort(first)], axis=0)
+    kept: Floats = shapes[finite[np.sort(first)]]
+    return kept
 
 
 def _extremes(points: Floats) -> Floats:
@@ -84,4 +85,5 @@ def _extremes(points: Floats) -> Floats:
     starts = np.flatnonzero(np.diff(columns, prepend=-np.inf))
     # NaN sorts last either way, so it is picked only where a column has nothing else.
     picked = [np.lexsort((sign * heights, columns))[starts] for sign in (1, -1)]
-    return points.take(np.unique(np.concatenate([*picked, [0, len(points) - 1]])), axis=0)
+    kept: Floats = points[np.unique(np.concatenate([*picked, [0, len(points) - 1]]))]
+    return kept

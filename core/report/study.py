@@ -53,6 +53,8 @@ class Study:
             notes.append("The motion stays in place; it is shown as on the treadmill's belt.")
         if balance is None:
             return [*notes, "The robot has no mass, so no centre of mass or zero-moment point."]
+        if support.narrow:
+            notes.append("A sole is only a line or a point, so the support area is seldom met.")
         down = support.planted.any(axis=1)
         for frames, what in (
             (~down, "no foot is planted: the zero-moment point is undefined"),

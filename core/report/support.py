@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..contact import Contact
-from ..geometry import dot, length, place, unit
+from ..geometry import cross, dot, length, place, unit
 from ..retarget.stance import spread
 from ..robot.build import Build
 from ..robot.motion import RobotMotion
@@ -18,6 +18,7 @@ from ..trees import subtree
 CHUNK = 1024  # frames
 # In leg lengths: on the floor however it moves; as good as on the ground; on it if still.
 _DRAGGED, _TOUCHING, _LOW = 0.004, 0.015, 0.03
+_LEAST_AREA = 0.003  # square leg lengths: a tenth of a usual sole
 _STILL = 0.2  # leg lengths a second
 _SHORTEST, _BEARING = 0.06, 0.15  # seconds: of a contact, and alone on a raised foot
 
@@ -51,6 +52,13 @@ class Support:
         """(T,) the feet are planted on different levels."""
         apart: Mask = np.ptp(self.levels, axis=1) * self.planted.all(axis=1) > _TOUCHING * self.size
         return apart
+
+    @property
+    def narrow(self) -> bool:
+        """Whether a sole has next to no area."""
+        soles = self.soles[0] / self.size
+        areas = length(cross(soles[:, 3] - soles[:, 0], soles[:, 2] - soles[:, 1])) / 2
+        return bool(areas.min() < _LEAST_AREA)
 
     def corners(self) -> Floats:
         """(T, 8, 2) whose hull is the support area; NaN with no foot planted.
