@@ -13,6 +13,7 @@ from . import records
 from .animations import animation_of, is_imported
 from .curves import curves_of
 from .poses import pose_bones
+from .rig_survey import motion_space
 from .robot_record import is_robot
 
 GAP = 1.5  # leg lengths
@@ -27,7 +28,12 @@ def stand_beside(
     """
     if is_imported(person):
         person.scale = (scale, scale, scale)
-        person.location = (robot.location if robot else Vector()) + Vector((0, distance, 0))
+        person.location = _beside(robot, distance)
+
+
+def _beside(robot: bpy.types.Object | None, distance: float) -> Vector:
+    origin = motion_space(robot)[:3, 3].tolist() if robot else (0, 0, 0)
+    return Vector(origin) + Vector((0, distance, 0))
 
 
 def move_beside(
@@ -41,7 +47,7 @@ def move_beside(
         )
     hips = [clip.anatomy.bones[role] for role in ("left_hip", "right_hip")]
     start = Vector(animation_of(scene, person, 1).world_poses(hips)[0][0].mean(axis=0).tolist())
-    goal = robot.location + Vector((0, distance, 0))
+    goal = _beside(robot, distance)
     start.z = goal.z = 0
     if any(not curve.data_path.startswith("pose.") for curve in curves_of(person)):
         person.delta_location += goal - start  # its keys would undo any other move

@@ -241,3 +241,23 @@ def test_a_start_pose_serves_a_robot_drawn_with_tilted_feet():
     expected = solved("start_step", "biped").joint_values
     assert np.abs(retarget(clip, tilted).joint_values - expected).max() > 0.3
     np.testing.assert_allclose(retarget(clip, tilted, binding).joint_values, expected, atol=0.01)
+
+
+def test_the_trunk_helps_a_hand_only_when_it_must():
+    motion = solved("wave")
+    near, far = pin_pose(motion, "left_hand", 50), pin_pose(motion, "left_hand", 50)
+    near[:3, 3] += 0.15, 0, 0.3
+    far[:3, 3] += 0.8, 0, 0.2
+    edited = solve_again(motion, [Pin("left_hand", 45, 60, near, turns=False)])
+    assert np.abs(column(edited, "waist_roll") - column(motion, "waist_roll")).max() < 0.05
+    with pytest.warns(KinemimeWarning, match="trunk turns"):
+        solve_again(motion, [Pin("left_hand", 45, 60, far, turns=False)])
+
+
+def test_planted_feet_come_before_an_edit():
+    motion = solved("wave")
+    root = motion.root_poses()[50]
+    root[2, 3] += 0.2
+    with pytest.warns(KinemimeWarning, match="the root by"):
+        edited = solve_again(motion, [Pose(50, root=root)])
+    assert assess(edited, clip_of("wave")).hover_cm < 0.2

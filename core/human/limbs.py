@@ -109,7 +109,7 @@ def _score(body: Body, legs: Pair, arms: Pair | None) -> float:
     score = legs.score + 0.5 * np.sign(legs.named)
     if arms is None:
         return float(score + math.log(0.04 * legs.length))
-    breadth = length(arms.width).mean() / length(legs.width).mean()
+    breadth = length(arms.width).mean() / (length(legs.width).mean() + 1e-9 * legs.length)
     order = 1.5 * np.sign(_depth(body, arms) - _depth(body, legs)) + 0.3 * (
         legs.length > arms.length
     )
@@ -162,13 +162,13 @@ def _pairs(body: Body) -> list[Pair]:
             continue
         widths = length(body.span(*starts)) / (a.upper + a.lower)
         # Hips and shoulders keep their distance, as knees and elbows do not.
-        misfit = 2 * mismatch + min(1.5, 4 * max(0, np.ptp(widths) - 0.15))
+        misfit = 2 * mismatch + min(1.5, 4 * max(0, float(np.ptp(widths)) - 0.15))
         # Collarbones start almost together, and end at shoulders that keep their distance too.
         swings = [np.ptp(length(body.span(a.joints[i], b.joints[i]))) for i in (1, 2)]
-        misfit += widths.mean() < 0.08 or swings[0] < 0.1 * swings[1]
+        misfit += bool(widths.mean() < 0.08 or swings[0] < 0.1 * swings[1])
         # What leads to a limb, and what it carries, is shorter than its segments.
         leading = lineage(body.parents, starts[0])[: -len(lineage(body.parents, base))]
-        misfit += min(1.5, 5 * max(0, body.bone_lengths[leading].max() / a.upper - 0.8))
+        misfit += min(1.5, 5 * max(0, float(body.bone_lengths[leading].max()) / a.upper - 0.8))
         carried = min(body.reach[limb.joints[2]] / limb.lower for limb in (a, b))
         misfit += min(0.6, 2 * max(0, float(carried) - 1.1))
         pairs.append(((a.score + b.score) / 2 - misfit, a.joints, b.joints))

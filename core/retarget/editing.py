@@ -27,13 +27,14 @@ from .stance import Stance, keep_stance
 
 _STAGES = (
     Stage(footing=2, collision=0.3, smoothing=0.3, iterations=5, tolerance=0.05),
-    Stage(footing=30, collision=3, smoothing=0.3, iterations=14, tolerance=0.004),
+    Stage(footing=100, collision=3, smoothing=0.3, iterations=14, tolerance=0.004),
 )
 # In seconds:
 _MARGIN = 0.75  # solved on each side of the edits, unless a range is given
 _FADE = 0.15  # the time constant with which an edit dies away
 _STEP = 0.3  # for a planted foot to get to its pin
 _STEP_HEIGHT = 0.05  # leg lengths
+_LEAN = 0.35  # radians of the trunk, for a pin's sake, that are worth a warning
 _MISS_ANGLE, _MISS_LENGTH = 0.035, 0.01  # radians and metres that are worth a warning
 
 
@@ -109,8 +110,9 @@ def solve_again(
     edits = [_within(motion, edit, int(around[0])) for edit in edits]
     before = whole[around]
     outside = (around < first) | (around > last)
-    rest = np.where(outside[:, None], weights.HELD, constraints.inertia)
-    fade = constraints.inertia * (_FADE * fps) ** 2
+    inertia = constraints.inertia * _reluctance(constraints, edits)
+    rest = np.where(outside[:, None], weights.HELD, inertia)
+    fade = inertia * (_FADE * fps) ** 2
     goals: list[Term] = [Reference(before, rest)]
     if edits:
         goals.append(Smoothness(2 * fade, fade * (_FADE * fps) ** 2, before))
@@ -127,6 +129,8 @@ def solve_again(
     after.values[:] = robot.coupled(constraints.limits.enforce(after.values, fps))
     for edit in edits:
         _warn_if_missed(bound.build, after, edit)
+    if any(isinstance(edit, Pin) for edit in edits):
+        _warn_if_leaning(bound.build, before, after)
     whole.root[first : last + 1], whole.values[first : last + 1] = (
         after.root[~outside],
         after.values[~outside],
@@ -178,6 +182,15 @@ def _within(motion: RobotMotion, edit: Edit, start: int) -> Edit:
     if isinstance(edit, Pose):
         return replace(edit, frame=edit.frame - start, root=None if given is None else poses[0])
     return replace(edit, first=edit.first - start, last=edit.last - start, poses=poses)
+
+
+def _reluctance(constraints: Constraints, edits: Sequence[Edit]) -> Floats:
+    """(N,) times their usual resistance: the trunk helps a hand only when the arm cannot reach."""
+    build, unknowns = constraints.bound.build, constraints.unknowns
+    if not edits or any(isinstance(edit, Pose) or "foot" in edit.part for edit in edits):
+        return np.ones(unknowns.count)
+    in_trunk = (unknowns.moved_by[build.chest] + unknowns.moved_by[build.pelvis])[: unknowns.count]
+    return np.where(in_trunk > 0, weights.TRUNK_FOR_HAND, 1.0)
 
 
 def _part(build: Build, part: str) -> tuple[Point, int]:
@@ -303,6 +316,15 @@ def _warn_if_missed(build: Build, solved: Trajectory, edit: Edit) -> None:
             f"The edit is missed: {', '.join(missed)}. A range, a speed, a planted foot or the "
             "robot's reach is in the way; try a smaller edit or more frames."
         )
+
+
+def _warn_if_leaning(build: Build, before: Trajectory, after: Trajectory) -> None:
+    was, now = (
+        build.rest.kinematics.body_poses(t.root, t.values)[:, build.chest] for t in (before, after)
+    )
+    lean = length(to_rotation_vectors(now[:, :3, :3] @ was[:, :3, :3].swapaxes(1, 2))).max()
+    if lean > _LEAN:
+        warn(f"The trunk turns {np.degrees(lean):.0f}° to reach the pin. Move the pin nearer.")
 
 
 def _miss(got: Floats, wanted: Floats, *, turns: bool) -> str:

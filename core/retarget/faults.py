@@ -45,7 +45,8 @@ class Fault:
 
     def describe(self) -> str:
         space = "" if self.unit.startswith("°") else " "
-        return f"{self.part} {_WORDS[self.kind]} {self.size:.3g}{space}{self.unit}"
+        size = f"{self.size:.0f}" if abs(self.size) >= 100 else f"{self.size:.3g}"
+        return f"{self.part} {_WORDS[self.kind]} {size}{space}{self.unit}"
 
 
 def excesses(motion: RobotMotion) -> tuple[Floats, Floats]:
@@ -53,6 +54,12 @@ def excesses(motion: RobotMotion) -> tuple[Floats, Floats]:
     robot, values, speeds = motion.robot, motion.joint_values, _speeds(motion)
     beyond = np.abs(values - np.clip(values, robot.lower, robot.upper))
     return beyond * (beyond > 1e-4), speeds * (speeds > 1.001 * robot.max_speed)
+
+
+def top_speeds(motion: RobotMotion) -> Floats:
+    """(T, J) each joint's speed, where that is about all that it can do, or more."""
+    speeds = _speeds(motion)
+    return speeds * (speeds > _SATURATED * motion.robot.max_speed)
 
 
 def limit_faults(motion: RobotMotion) -> list[Fault]:
@@ -66,12 +73,12 @@ def find_faults(
     motion: RobotMotion, binding: Binding | None = None, settings: Settings | None = None
 ) -> list[Fault]:
     """The most harmful kinds first, and within a kind by time. `settings` tell the limit margin."""
-    bound, robot, speeds = bind_robot(motion.robot, binding), motion.robot, _speeds(motion)
+    bound, robot = bind_robot(motion.robot, binding), motion.robot
     played = play(motion, bound)
     links = [robot.links[0].name, *(robot.links[joint.link].name for joint in robot.joints)]
     faults = [
         *_of_joints(motion, "past_limit", excesses(motion)[0]),
-        *_of_joints(motion, "too_fast", speeds * (speeds > _SATURATED * robot.max_speed)),
+        *_of_joints(motion, "too_fast", top_speeds(motion)),
         *_at_limits(motion, bound, (settings or Settings()).limit_margin),
     ]
     for (a, b), depths in played.overlaps.items():

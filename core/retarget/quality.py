@@ -13,7 +13,7 @@ from ..robot.motion import RobotMotion
 from ..roles import ARM, LEG, SIDES
 from ..solver.threads import single_threaded
 from .binding import Binding
-from .faults import excesses
+from .faults import excesses, top_speeds
 from .pairing import Pairing, pair
 from .playback import DEEP, Playback, play
 from .stance import plan_stance
@@ -37,6 +37,7 @@ class Quality:
     self_hit_pct: float
     limit_frames: int
     speed_frames: int
+    top_speed_frames: int
     jerk_rms: float
     root_jerk_rms: float
 
@@ -51,11 +52,13 @@ class Quality:
                 f"Sliding: {self.skate_cm_s:.2f} cm/s while planted",
                 f"Floor: hovers {self.hover_cm:.2f} cm, sinks {self.sink_max_cm:.2f} cm",
             ]
-        return [
-            *lines,
+        lines += [
             f"Collisions: {self.self_hit_pct:.1f} % of frames",
             f"Limits: {self.limit_frames} frames out of range, {self.speed_frames} too fast",
         ]
+        if held_back := self.top_speed_frames - self.speed_frames:
+            lines.append(f"Motors: at top speed in {held_back} frames; try fitting to motors")
+        return lines
 
 
 @single_threaded()
@@ -83,6 +86,7 @@ def assess(motion: RobotMotion, clip: Clip, binding: Binding | None = None) -> Q
         self_hit_pct=100 * _mean(hits > 0),
         limit_frames=int(beyond.any(axis=1).sum()),
         speed_frames=int(too_fast.any(axis=1).sum()),
+        top_speed_frames=int(top_speeds(motion).any(axis=1).sum()),
         jerk_rms=_jerk(motion.joint_values, motion.fps),
         root_jerk_rms=_jerk(motion.root_positions, motion.fps),
     )
