@@ -6,9 +6,20 @@ from dataclasses import fields
 from typing import Any, get_args
 
 from ..core import Settings, SourceOptions
-from ..core.settings import METRES_PER_UNIT, Axis, Method, Travel
+from ..core.formats.samples import sample_names
+from ..core.settings import (
+    METRES_PER_UNIT,
+    Axis,
+    Blend,
+    Breaks,
+    GraphSettings,
+    Method,
+    SegmentSettings,
+    Travel,
+)
 
 AddParser = Callable[..., argparse.ArgumentParser]
+SOURCE_HELP = f"a BVH or FBX file, or a sample: {', '.join(sample_names())}"
 
 
 def add_source_flags(parser: argparse.ArgumentParser) -> None:
@@ -95,6 +106,55 @@ def add_solver_flags(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(**vars(Settings()))
 
 
+def add_segment_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("cutting into moves").add_argument
+    add(
+        "--speed-threshold",
+        type=float,
+        metavar="X",
+        help="leg lengths a second under which is a pause (default %(default)s)",
+    )
+    add(
+        "--curvature-threshold",
+        type=float,
+        metavar="X",
+        help="from 0 to 1; raise it for fewer cuts (default %(default)s)",
+    )
+    add(
+        "--breaks",
+        choices=get_args(Breaks),
+        help="which thresholds a cut needs (default %(default)s)",
+    )
+    add("--shortest", type=float, metavar="SECONDS", help="of a move (default %(default)s)")
+    parser.set_defaults(**vars(SegmentSettings()))
+
+
+def add_graph_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("joining moves").add_argument
+    add(
+        "--blend-seconds",
+        type=float,
+        metavar="SECONDS",
+        help="default: a third, or longer where joints would be hurried",
+    )
+    add(
+        "--blend",
+        choices=get_args(Blend),
+        help="cross-fade, or let the difference decay (default %(default)s)",
+    )
+    add("--max-cost", type=float, metavar="X", help="of an automatic join (default %(default)s)")
+    add("--keep-heading", action="store_true", help="never turn a move to fit")
+    parser.set_defaults(**vars(GraphSettings()))
+
+
+def segment_settings(options: argparse.Namespace) -> SegmentSettings:
+    return SegmentSettings(**_values(options, SegmentSettings))
+
+
+def graph_settings(options: argparse.Namespace) -> GraphSettings:
+    return GraphSettings(**_values(options, GraphSettings))
+
+
 def source_options(options: argparse.Namespace) -> SourceOptions:
     values = _values(options, SourceOptions)
     values["bones"] = dict(options.bones)
@@ -106,7 +166,8 @@ def solver_settings(options: argparse.Namespace) -> Settings:
 
 
 def _values(
-    options: argparse.Namespace, settings: type[SourceOptions | Settings]
+    options: argparse.Namespace,
+    settings: type[SourceOptions | Settings | SegmentSettings | GraphSettings],
 ) -> dict[str, Any]:
     return {field.name: getattr(options, field.name) for field in fields(settings)}
 

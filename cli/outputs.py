@@ -74,8 +74,12 @@ def plan_outputs(options: argparse.Namespace, inputs: Iterable[str | Path]) -> l
 
 def check_targets(paths: Iterable[Path], inputs: Iterable[str | Path]) -> None:
     sources = [Path(name) for name in inputs if Path(name).is_file()]
+    taken = set()
     for path in paths:
         check_writable(path)
+        if path.resolve() in taken:
+            raise core.KinemimeError(f"{path}: two outputs have this name. Give each its own.")
+        taken.add(path.resolve())
         if path.exists() and any(path.samefile(source) for source in sources):
             raise core.KinemimeError(
                 f"{path}: this is an input, and would be lost. Choose another name."

@@ -106,6 +106,7 @@ def test_bad_input_leaves_the_output_alone(run, tmp_path, source, robot, cause):
     ("flags", "cause"),
     [
         ("-o nowhere/b.csv", "no folder"),
+        ("--save-binding a.csv", "two outputs"),
         ("-o b.txt", "extension"),
         ("-o in.bvh", "an input"),
         ("--format unitree --degrees", "radians only"),

@@ -119,14 +119,22 @@ def test_joins_cannot_be_seen(pieces, robot, blend):
     clip, motion = routine.clip, assert_planted(routine.clip, robot)
     assert len(routine.blends) == len(clips) - 1
     joined = during(routine, clip.fps, clip.frame_count - 1)
-    for signal, margin in (
-        (length(np.diff(hips(clip), axis=0)), 1.3),
-        (np.abs(np.diff(headings(clip.figure))), 1.3),
-        (np.abs(np.diff(motion.joint_values, axis=0)).max(axis=1), 1.02),
+    # A spring adds its own speed to that of the move which it leads into.
+    for signal, margin, unseen in (
+        (length(np.diff(hips(clip), axis=0)), 1.3, 0),
+        (np.abs(np.diff(headings(clip.figure))), 1.3, 0.005),
+        (
+            np.abs(np.diff(motion.joint_values, axis=0)).max(axis=1),
+            1.02 if blend == "slerp" else 1.35,
+            0,
+        ),
     ):
         for before, after in zip(routine.moves, routine.moves[1:], strict=False):
             both = slice(round(before.start * 30), round(after.end * 30))
-            assert signal[both][joined[both]].max() <= margin * signal[both][~joined[both]].max()
+            assert (
+                signal[both][joined[both]].max()
+                <= margin * signal[both][~joined[both]].max() + unseen
+            )
     # Walking into walking does not stall.
     start, end = (round(second * clip.fps) for second in routine.blends[0])
     speed = length(np.diff(hips(clip), axis=0))

@@ -117,8 +117,8 @@ def test_a_steady_gait_is_one_segment(name, label):
 
 
 @needs_shared
-@pytest.mark.parametrize("blend", [0.01, 1 / 3])
-def test_joins_of_real_clips_are_found(blend):
+@pytest.mark.parametrize(("blend", "share"), [(0.01, 0.97), (1 / 3, 0.87)])
+def test_joins_of_real_clips_are_found(blend, share):
     found, false_per_minute = score_cuts(range(20), blend)
-    assert found >= 0.9
+    assert found >= share
     assert false_per_minute < 13

@@ -122,10 +122,8 @@ def graph_from_data(content: Any, arrays: Arrays, origin: str) -> Graph:
                     contacts,
                 )
             )
-        moves, joins = (
-            tuple(kind(**fields) for fields in content[key])
-            for kind, key in ((Move, "moves"), (Join, "joins"))
-        )
+        moves = tuple(Move(**fields) for fields in content["moves"])
+        joins = tuple(Join(**fields) for fields in content["joins"])
         graph = Graph(tuple(clips), moves, joins, GraphSettings(**content["settings"]))
         if _is_sound(graph):
             return graph

@@ -20,9 +20,9 @@ from .model import Graph, Join, Move
 _MOST_PER_MOVE = 12
 _SEARCH = 0.8  # seconds at each end of a move; together they span a stride
 _SEARCH_FPS = 30
-_USUAL_BLEND, _LONGEST_BLEND = 1 / 3, 1.2  # seconds
+_USUAL_BLEND, _LONGEST_BLEND = 1 / 3, 1.8  # seconds
 # A blend's peak speed over its mean, with room for the moves' own.
-_PEAK_OVER_MEAN = {"slerp": 2.6, "inertial": 3.6}
+_PEAK_OVER_MEAN = {"slerp": 3.3, "inertial": 3.6}
 _SAME_POSE = 0.01  # radians
 _UNSEEN_SPEED = 0.2  # radians a second
 # What counts as much as a leg length between a pair of joints:

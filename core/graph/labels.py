@@ -38,4 +38,4 @@ def label_of(clip: Clip, start: float, end: float) -> str:
         return "back step" if forward < 0 else "run" if forward > 2.4 else "walk"
     if feet > 0.15:
         return "step"
-    return "gesture" if length(moving).mean(axis=0).max() > 0.15 else "idle"
+    return "gesture" if length(moving).mean(axis=0).max() > 0.25 else "idle"

@@ -38,7 +38,7 @@ def in_order(graph: Graph, names: Sequence[str]) -> Routine:
     # For each move that may stand for a name: the cheapest way to have got there.
     best = {move: (0.0, [Step(move)]) for move in options[0]}
     for (before, _), (name, targets) in pairwise(zip(names, options, strict=True)):
-        reached = {}
+        reached: dict[int, tuple[float, list[Step]]] = {}
         for move, (so_far, steps) in best.items():
             for target, (cost, joins) in _ways_on(graph, costs, move).items():
                 if target in targets and so_far + cost < reached.get(target, (np.inf,))[0]:

@@ -161,7 +161,7 @@ class _Search:
             now = beam.cost + away + _ARRIVAL_SPEED * self.speed[frame]
             better = arrived & (passed == goal) & (frame >= settled) & (now < price)
             ending[better], price[better] = frame[better], now[better]
-            passed += arrived & (passed < goal)
+            passed = passed + (arrived & (passed < goal))
         return passed, ending, price
 
     def expand(self, beam: _Beam) -> tuple[_Beam, Floats]:
@@ -238,7 +238,10 @@ def _search(
                 after.passed.max(),
                 len(rounds) + _PATIENCE,
             )
-        order, kept = np.argsort(after.cost + 2 * remaining, kind="stable")[: 4 * _BEAM], []
+        order, kept = (
+            np.argsort(after.cost + 2 * remaining, kind="stable")[: 4 * _BEAM],
+            list[int](),
+        )
         for index, cell in zip(order, search.cells(after[order]), strict=True):
             if cell not in seen and len(kept) < _BEAM:
                 seen.add(cell)

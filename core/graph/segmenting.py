@@ -20,8 +20,9 @@ _PEAK = 0.4  # seconds on each side of which a peak is the highest
 # In seconds:
 _STRIDES = 1.8  # compared on each side of a frame, for the movement
 _COURSE = 0.6  # and for the way that the hips take
-_VELOCITY, _HIPS_VELOCITY = 0.15, 0.4  # times which velocities count like positions
+_VELOCITY, _HIPS_VELOCITY = 0.08, 0.4  # times which velocities count like positions
 _COURSE_SHARE = 0.6  # so that only an about-turn outranks a change of movement
+_LEAST_JOLT = 0.003  # leg lengths a frame, a frame
 _KERNEL_WIDTH = 0.45  # leg lengths
 
 
@@ -47,9 +48,8 @@ def profiles(clip: Clip) -> Profiles:
     figure = clip.figure.resampled(_FPS)
     speed = length(velocity(landmarks(figure, 0.18), _FPS)).mean(axis=1)
     curvature = np.maximum(_change_of_movement(figure), _COURSE_SHARE * _change_of_course(figure))
-    return Profiles(
-        np.arange(len(speed)) / _FPS, blur(speed, 0.05 * _FPS), blur(curvature, 0.05 * _FPS)
-    )
+    curvature = np.maximum(blur(curvature, 0.05 * _FPS), _jolts(figure))
+    return Profiles(np.arange(len(speed)) / _FPS, blur(speed, 0.05 * _FPS), curvature)
 
 
 def segment(clip: Clip, settings: SegmentSettings | None = None) -> list[Segment]:
@@ -105,6 +105,17 @@ def _change_of_course(figure: Figure) -> Floats:
     return bend
 
 
+def _jolts(figure: Figure) -> Floats:
+    """(T,) near one where the whole body is jolted far more than just before or after: a splice."""
+    points = landmarks(figure, 0.02)
+    if len(points) < 3:
+        return np.zeros(len(points))
+    jolt = np.pad(length(np.diff(points, 2, axis=0)).mean(axis=1), 1)
+    usual = np.pad(sliding(np.max, jolt, 4), 8, mode="edge")
+    stands_out = jolt / (np.maximum(usual[:-16], usual[16:]) + _LEAST_JOLT)
+    return smoothstep(stands_out, 1.0, 2.5)
+
+
 def _onset(speed: Floats) -> int:
     """Frames from a pause's edge until the motion has picked up. Smoothing blurs its start."""
     soon = speed[: round(_FPS)]
@@ -127,7 +138,9 @@ def _cuts(found: Profiles, settings: SegmentSettings, duration: float) -> list[f
                 breaks.append((0.0, (pause.start + pause.stop - 1) / 2))
                 continue
             for edge, outward in ((pause.start, -1), (pause.stop - 1, 1)):
-                breaks.append((curvature[edge] / 2, edge + outward * _onset(found.speed[edge::outward])))
+                breaks.append(
+                    (curvature[edge] / 2, edge + outward * _onset(found.speed[edge::outward]))
+                )
     breaks += [(curvature[frame], frame) for frame in np.flatnonzero(peaks)]
     cuts = [0.0, duration]
     for _, frame in sorted(breaks, reverse=True):

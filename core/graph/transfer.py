@@ -52,14 +52,18 @@ def on_skeleton_of(clip: Clip, model: Clip) -> Clip:
     if not (same and np.allclose(ours.offsets[~roots], theirs.offsets[~roots], atol=1e-4)):
         figure = clip.figure.resampled(model.fps)
         return _posed(model, figure, clip, clip.contacts)
-    if clip.fps == model.fps:
-        return carried(clip)
-    animation, times = carried(clip).animation, frame_times(clip.duration, model.fps)
+    return at_rate(carried(clip), model.fps)
+
+
+def at_rate(clip: Clip, fps: float) -> Clip:
+    if clip.fps == fps:
+        return clip
+    animation, times = clip.animation, frame_times(clip.duration, fps)
     animation = replace(
         animation,
         translations=sample(animation.translations, clip.fps, times),
         rotations=unit(sample(continuous(animation.rotations), clip.fps, times)),
-        fps=model.fps,
+        fps=fps,
     )
     return replace(clip, animation=animation, added_travel=np.zeros((len(times), 3)))
 
@@ -104,9 +108,8 @@ def _part_frames(figure: Figure, spine: int) -> dict[str, Floats]:
     )
     for step in range(spine):
         share = (step + 1) / spine
-        frames[f"spine{step}"] = frame_from(
-            (1 - share) * pelvis[..., 1] + share * chest[..., 1], chest[..., 2]
-        )
+        left = np.average([pelvis[..., 1], chest[..., 1]], axis=0, weights=[1 - share, share])
+        frames[f"spine{step}"] = frame_from(left, chest[..., 2])
     for side in SIDES:
         limbs = [(LEG, "foot"), (ARM, "hand")] if figure.hinges else [(LEG, "foot")]
         for parts, end in limbs:

@@ -1,0 +1,73 @@
+"""`kinemime graph`: clips cut into moves and joined up, as a file for `sequence` and Blender."""
+
+import argparse
+from pathlib import Path
+
+from .. import core
+from . import flags, outputs
+
+
+def add_parser(add: flags.AddParser) -> None:
+    summary = "build a motion graph from clips, and list its moves"
+    parser = add("graph", help=summary, description=summary)
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help=flags.SOURCE_HELP)
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="FILE", help="the .kgraph file to write"
+    )
+    parser.add_argument(
+        "--picture", type=Path, metavar="FILE", help="draw the graph, as .png or .svg"
+    )
+    parser.add_argument("--whole", action="store_true", help="take each clip as one move")
+    for flag, adds in (
+        ("--mirror", "mirror image"),
+        ("--reverse", "reverse"),
+        ("--loop", "seamless loop"),
+    ):
+        parser.add_argument(
+            flag,
+            action="append",
+            default=[],
+            metavar="MOVE",
+            help=f"add a move's {adds}; may repeat",
+        )
+    parser.add_argument(
+        "--join",
+        action="append",
+        default=[],
+        nargs=2,
+        metavar=("FROM", "TO"),
+        help="add a join, whatever it costs; may repeat",
+    )
+    flags.add_graph_flags(parser)
+    flags.add_segment_flags(parser)
+    flags.add_source_flags(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from ..core import moves
+    from ..core.plots import save_chart
+    from ..core.report.moves import graph_chart
+
+    cutting, joining = flags.segment_settings(options), flags.graph_settings(options)
+    outputs.check_targets(filter(None, [options.output, options.picture]), options.sources)
+    clips = [core.read_motion(source, flags.source_options(options)) for source in options.sources]
+    segments = [moves.whole(c) if options.whole else moves.segment(c, cutting) for c in clips]
+    graph = moves.build_graph(clips, segments, joining)
+    for names, vary in (
+        (options.loop, moves.with_loop),
+        (options.reverse, moves.with_reverse),
+        (options.mirror, moves.with_mirror),
+    ):
+        for name in names:
+            graph = vary(graph, name)
+    for source, target in options.join:
+        graph = moves.with_join(graph, source, target)
+    if options.picture:
+        save_chart(graph_chart(graph), options.picture)
+    moves.write_graph(graph, options.output)
+    width = max(len(move.name) for move in graph.moves)
+    for index, move in enumerate(graph.moves):
+        joins = sum(join.source == index for join in graph.joins)
+        seconds = (move.frame_count - 1) / graph.fps
+        print(f"{move.name:{width}}  {move.label:9} {seconds:6.2f} s  {joins} joins onward")

@@ -1,0 +1,46 @@
+"""`kinemime segment`: a motion cut into labelled moves."""
+
+import argparse
+import json
+from pathlib import Path
+
+from .. import core
+from . import flags, outputs
+
+
+def add_parser(add: flags.AddParser) -> None:
+    summary = "cut a motion into labelled moves"
+    parser = add("segment", help=summary, description=summary)
+    parser.add_argument("source", help=flags.SOURCE_HELP)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw both profiles, as .png or .svg"
+    )
+    flags.add_segment_flags(parser)
+    flags.add_source_flags(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from ..core import moves
+    from ..core.plots import save_chart
+    from ..core.report.moves import profiles_chart
+
+    settings = flags.segment_settings(options)
+    outputs.check_targets(filter(None, [options.plot]), [options.source])
+    clip = core.read_motion(options.source, flags.source_options(options))
+    segments = moves.segment(clip, settings)
+    if options.plot:
+        save_chart(profiles_chart(clip, segments, settings), options.plot)
+    if options.json:
+        print(
+            json.dumps(
+                [
+                    {"start": round(s.start, 4), "end": round(s.end, 4), "label": s.label}
+                    for s in segments
+                ]
+            )
+        )
+    else:
+        for number, piece in enumerate(segments, 1):
+            print(f"{number:3} {piece.start:7.2f} s to {piece.end:7.2f} s  {piece.label}")

@@ -1,0 +1,95 @@
+"""`kinemime sequence`: clips or a graph's moves, joined into one motion."""
+
+import argparse
+import json
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import core
+from . import flags, outputs, solving
+
+if TYPE_CHECKING:
+    from ..core.moves import Routine
+
+
+def add_parser(add: flags.AddParser) -> None:
+    summary = "join clips or moves into one motion, for a robot or as the person's BVH"
+    parser = add("sequence", help=summary, description=summary)
+    parser.add_argument(
+        "items",
+        nargs="*",
+        metavar="ITEM",
+        help="motion files or samples; with --graph, moves by name or label",
+    )
+    parser.add_argument(
+        "--graph", metavar="FILE", help="a file that `kinemime graph` or Blender wrote"
+    )
+    choosing = parser.add_argument_group("instead of in order")
+    one_of = choosing.add_mutually_exclusive_group().add_argument
+    one_of("--random", type=float, metavar="SECONDS", help="a random walk of this length")
+    one_of(
+        "--goal",
+        type=float,
+        nargs=2,
+        action="append",
+        metavar=("X", "Y"),
+        help="a point to reach, in the person's metres; may repeat",
+    )
+    choosing.add_argument("--seed", type=int, default=0, help="of the random walk")
+    flags.add_graph_flags(parser)
+    solving.add_robot_flags(parser, required=False)
+    flags.add_segment_flags(parser)
+    flags.add_source_flags(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from ..core.graph.transfer import at_rate
+    from ..core.moves import write_clip
+
+    inputs = [options.graph] if options.graph else options.items
+    if options.robot:
+        solving.Job(options, inputs).finish(_routine(options).clip)
+        return
+    for path in options.outputs:
+        if path.suffix.lower() != ".bvh":
+            raise core.KinemimeError(
+                f"{path}: a person is written as .bvh. For this, give a --robot."
+            )
+    outputs.check_targets(options.outputs, inputs)
+    fps = flags.solver_settings(options).fps
+    routine = _routine(options)
+    for path in options.outputs:
+        write_clip(at_rate(routine.clip, fps or routine.clip.fps), path)
+    if options.json:
+        print(json.dumps([asdict(move) for move in routine.moves]))
+    else:
+        print(*(f"{m.start:7.2f} s to {m.end:7.2f} s  {m.label}" for m in routine.moves), sep="\n")
+
+
+def _routine(options: argparse.Namespace) -> "Routine":
+    from ..core import moves
+
+    in_order = options.random is None and not options.goal
+    if options.graph:
+        if options.items and not in_order:
+            raise core.KinemimeError("Name moves, or give --random or --goal, but not both.")
+        graph = moves.read_graph(options.graph)
+        if in_order:
+            return moves.in_order(graph, options.items)
+    else:
+        if not options.items:
+            raise core.KinemimeError("There is nothing to join. Give motion files, or a --graph.")
+        cutting, joining = flags.segment_settings(options), flags.graph_settings(options)
+        read = {
+            item: core.read_motion(item, flags.source_options(options)) for item in options.items
+        }
+        clips = [read[item] for item in options.items]
+        if in_order:
+            return moves.sequence(clips, joining)
+        graph = moves.build_graph(clips, [moves.segment(clip, cutting) for clip in clips], joining)
+    if options.goal:
+        return moves.through_points(graph, np.array(options.goal))
+    return moves.random_walk(graph, options.random, options.seed)

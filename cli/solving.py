@@ -1,0 +1,56 @@
+"""From a clip to written files, for every command that ends on a robot."""
+
+import argparse
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from .. import core
+from ..core.formats.robots import robot_presets
+from . import flags, outputs
+from .terminal import ProgressBar
+
+
+def add_robot_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    add = parser.add_argument
+    presets = ", ".join(robot_presets())
+    add("--robot", required=required, help=f"a URDF or MJCF file, or a preset: {presets}")
+    add("--json", action="store_true", help="print the summary as JSON")
+    add("--binding", type=Path, metavar="FILE", help="use a saved binding")
+    add("--save-binding", type=Path, metavar="FILE", help="save the binding, to edit and reuse")
+    outputs.add_output_flags(parser)
+    flags.add_solver_flags(parser)
+
+
+class Job:
+    """Making one checks the flags and outputs and reads the robot, before any long work."""
+
+    def __init__(self, options: argparse.Namespace, sources: Iterable[str | Path]) -> None:
+        self.options, self.settings = options, flags.solver_settings(options)
+        inputs = (*sources, options.robot)
+        self.planned = outputs.plan_outputs(options, inputs)
+        if options.save_binding:
+            outputs.check_targets([*options.outputs, options.save_binding], inputs)
+        self.robot = core.read_robot(options.robot)
+        self.binding = core.read_binding(options.binding) if options.binding else None
+
+    def finish(self, clip: core.Clip) -> None:
+        """Solve, write, and print the summary."""
+        options, robot = self.options, self.robot
+        binding = replace(self.binding or core.bind(clip, robot), bones=clip.bone_names)
+        settings = replace(self.settings, fps=outputs.solving_rate(self.planned, clip.fps))
+        with ProgressBar("Solving") as progress:
+            motion = core.retarget(clip, robot, binding, settings, progress)
+        quality = core.assess(motion, clip, binding)
+        if options.save_binding:
+            core.write_binding(binding, options.save_binding)
+        for output in self.planned:
+            output.write(outputs.Result(motion, clip, binding, quality))
+        if options.json:
+            print(json.dumps(quality.as_dict()))
+        else:
+            written = ", ".join(map(str, options.outputs))
+            print(
+                f"{written}: {motion.duration:.1f} s of {robot.name}", *quality.lines(), sep="\n  "
+            )
