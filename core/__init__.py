@@ -18,7 +18,8 @@ from .human.clip import Clip
 from .human.reading import understand as _understand
 from .retarget.binding import Binding
 from .retarget.body import retarget
-from .retarget.editing import Pin, Pose, solve_again
+from .retarget.editing import solve_again
+from .retarget.edits import Pin, Pose, pin_pose
 from .retarget.faults import Fault, find_faults
 from .retarget.pairing import bind
 from .retarget.quality import Quality, assess
@@ -43,6 +44,7 @@ __all__ = [
     "assess",
     "bind",
     "find_faults",
+    "pin_pose",
     "read_binding",
     "read_motion",
     "read_robot",

@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty
 
+from ..core import Pin, Pose, pin_pose, solve_again
 from ..core.errors import KinemimeError
-from ..core.retarget.editing import Pin, Pose, pin_pose, solve_again
 from ..core.retarget.faults import find_faults
 from ..scene import records, stage
 from ..scene.curves import action_of, strips_of

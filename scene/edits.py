@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..core import Pose
 from ..core.arrays import Floats, Mask
 from ..core.geometry import continuous, to_quaternions
-from ..core.retarget.editing import Pose
 from ..core.robot.motion import RobotMotion
 from .curves import Channels, curves_of, keys_of
 from .poses import playing, pose_bones

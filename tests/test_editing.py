@@ -15,12 +15,12 @@ from kinemime.core import (
     assess,
     bind,
     find_faults,
+    pin_pose,
     read_motion,
     read_robot,
     retarget,
     solve_again,
 )
-from kinemime.core.retarget.editing import pin_pose
 from kinemime.core.retarget.faults import limit_faults
 from kinemime.core.robot.kinematics import at_reference
 from shared_data import DATA, G1, needs_shared

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from common import DANCE, G1, REPEATS, Result, cpu_seconds
 from kinemime import core
-from kinemime.core.retarget.editing import Pin, Pose, pin_pose
+from kinemime.core import Pin, Pose, pin_pose
 
 SECONDS = 5
 STARTS = (5, 15, 25, 35, 45)  # seconds into the dance

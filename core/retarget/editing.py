@@ -1,15 +1,15 @@
-"""Solving part of a robot's motion again, to meet a pose or a pin."""
+"""Solving part of a robot's motion again, to meet poses and pins."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats
 from ..contact import Contact, contacts_between
-from ..errors import KinemimeError, suggest, warn
-from ..geometry import length, rigid, to_rotation_vectors, transform
-from ..robot.build import Build, Point
+from ..errors import KinemimeError
+from ..geometry import length
+from ..robot.build import Build
 from ..robot.motion import RobotMotion
 from ..roles import SIDES, sided
 from ..settings import Settings
@@ -21,6 +21,18 @@ from ..solver.unknowns import Trajectory
 from . import weights
 from .binding import Binding
 from .bound import bind_robot, joint_index
+from .edits import (
+    MISS_LENGTH,
+    Edit,
+    Pin,
+    Pose,
+    check_frames,
+    counted_from,
+    part_poses,
+    pinned_part,
+    warn_if_leaning,
+    warn_if_missed,
+)
 from .posture import working_limits
 from .problem import Constraints, Stage
 from .stance import Stance, keep_stance
@@ -34,54 +46,6 @@ _MARGIN = 0.75  # solved on each side of the edits, unless a range is given
 _FADE = 0.15  # the time constant with which an edit dies away
 _STEP = 0.3  # for a planted foot to get to its pin
 _STEP_HEIGHT = 0.05  # leg lengths
-_LEAN = 0.35  # radians of the trunk, for a pin's sake, that are worth a warning
-_MISS_ANGLE, _MISS_LENGTH = 0.035, 0.01  # radians and metres that are worth a warning
-
-
-@dataclass(frozen=True, eq=False)
-class Pose:
-    """At one frame, these joints have these values, and the root this (4, 4) pose if given."""
-
-    frame: int
-    joints: Mapping[str, float] = field(default_factory=dict)
-    root: Floats | None = None
-
-    @property
-    def first(self) -> int:
-        return self.frame
-
-    @property
-    def last(self) -> int:
-        return self.frame
-
-
-@dataclass(frozen=True, eq=False)
-class Pin:
-    """From frame `first` to `last`, a hand or foot is at `poses`, (4, 4) or one for each frame.
-
-    The poses are those of the wrist or ankle, as `pin_pose` gives them. Unless it `turns`, only
-    the position is held.
-    """
-
-    part: str
-    first: int
-    last: int
-    poses: Floats
-    turns: bool = True
-
-
-Edit = Pose | Pin
-
-
-def pin_pose(motion: RobotMotion, part: str, frame: int, binding: Binding | None = None) -> Floats:
-    """(4, 4) where a hand or foot is at a frame: a pin there changes nothing."""
-    _check_frames(motion, frame, frame)
-    build = bind_robot(motion.robot, binding).build
-    at = slice(frame, frame + 1)
-    poses: Floats = _part_poses(
-        build, part, Trajectory(motion.root_poses()[at], motion.joint_values[at])
-    )
-    return poses.reshape(4, 4)
 
 
 @single_threaded()
@@ -107,7 +71,7 @@ def solve_again(
     # Two frames on each side are held, so that position and speed both carry on.
     around = np.arange(max(first - 2, 0), min(last + 3, motion.frame_count))
     whole = Trajectory(motion.travelling_poses(), motion.joint_values.copy())
-    edits = [_within(motion, edit, int(around[0])) for edit in edits]
+    edits = [counted_from(motion, edit, int(around[0])) for edit in edits]
     before = whole[around]
     outside = (around < first) | (around > last)
     inertia = constraints.inertia * _reluctance(constraints, edits)
@@ -128,9 +92,9 @@ def solve_again(
         stage.run(constraints.whole_clip(goals, stance, fps, stage), after)
     after.values[:] = robot.coupled(constraints.limits.enforce(after.values, fps))
     for edit in edits:
-        _warn_if_missed(bound.build, after, edit)
+        warn_if_missed(bound.build, after, edit)
     if any(isinstance(edit, Pin) for edit in edits):
-        _warn_if_leaning(bound.build, before, after)
+        warn_if_leaning(bound.build, before, after)
     whole.root[first : last + 1], whole.values[first : last + 1] = (
         after.root[~outside],
         after.values[~outside],
@@ -142,14 +106,6 @@ def solve_again(
     return replace(solved, contacts=_spliced(motion.contacts, kept, start, end))
 
 
-def _check_frames(motion: RobotMotion, first: int, last: int) -> None:
-    if not 0 <= first <= last < motion.frame_count:
-        raise KinemimeError(
-            f"Frames {first} to {last} are not within the motion. "
-            f"Choose from 0 to {motion.frame_count - 1}."
-        )
-
-
 def _range(
     motion: RobotMotion, edits: Sequence[Edit], frames: tuple[int, int] | None
 ) -> tuple[int, int]:
@@ -159,29 +115,11 @@ def _range(
         last = max((edit.last for edit in edits), default=end) + margin
         frames = max(first, 0), min(last, end)
     for edit in edits:
-        _check_frames(motion, edit.first, edit.last)
+        check_frames(motion, edit.first, edit.last)
         if not frames[0] <= edit.first <= edit.last <= frames[1]:
             raise KinemimeError("An edit lies outside the frames to solve. Widen the range.")
-    _check_frames(motion, *frames)
+    check_frames(motion, *frames)
     return frames
-
-
-def _within(motion: RobotMotion, edit: Edit, start: int) -> Edit:
-    """An edit counted from frame `start`, and on the floor that a treadmill moves."""
-    frames = slice(edit.first, edit.last + 1)
-    given = edit.root if isinstance(edit, Pose) else edit.poses
-    values = list(edit.joints.values()) if isinstance(edit, Pose) else []
-    shape = edit.last + 1 - edit.first, 4, 4
-    poses = np.eye(4) if given is None else np.asarray(given, float)
-    if poses.shape not in (shape, shape[1:]) or not (
-        np.isfinite(poses).all() and np.isfinite(values).all()
-    ):
-        raise KinemimeError("An edit needs finite numbers, and one pose or one for each frame.")
-    poses = rigid(np.broadcast_to(poses, shape))
-    poses[:, :3, 3] += 0 if motion.treadmill is None else motion.treadmill[frames]
-    if isinstance(edit, Pose):
-        return replace(edit, frame=edit.frame - start, root=None if given is None else poses[0])
-    return replace(edit, first=edit.first - start, last=edit.last - start, poses=poses)
 
 
 def _reluctance(constraints: Constraints, edits: Sequence[Edit]) -> Floats:
@@ -191,24 +129,6 @@ def _reluctance(constraints: Constraints, edits: Sequence[Edit]) -> Floats:
         return np.ones(unknowns.count)
     in_trunk = (unknowns.moved_by[build.chest] + unknowns.moved_by[build.pelvis])[: unknowns.count]
     return np.where(in_trunk > 0, weights.TRUNK_FOR_HAND, 1.0)
-
-
-def _part(build: Build, part: str) -> tuple[Point, int]:
-    """A hand's or foot's wrist or ankle, and its body."""
-    limbs = {f"{side}_foot": leg for side, leg in build.legs.items()}
-    limbs |= {f"{side}_hand": arm for side, arm in build.arms.items()}
-    if part not in limbs:
-        raise KinemimeError(
-            f"{build.robot.origin}: it has no {part} to pin. {suggest(part, limbs)}"
-        )
-    return limbs[part].end, limbs[part].last
-
-
-def _part_poses(build: Build, part: str, trajectory: Trajectory) -> Floats:
-    point, body = _part(build, part)
-    poses = build.rest.kinematics.body_poses(trajectory.root, trajectory.values)
-    position = poses[:, point.body, :3] @ np.append(point.local, 1)
-    return transform(poses[:, body, :3, :3] @ build.local_axes(body), position)
 
 
 def _goals(constraints: Constraints, before: Trajectory, edit: Edit, fps: float) -> list[Term]:
@@ -224,7 +144,7 @@ def _goals(constraints: Constraints, before: Trajectory, edit: Edit, fps: float)
         if edit.root is not None:
             wanted.root[edit.frame], firm[edit.frame, : unknowns.root_count] = edit.root, 1
         return [Reference(wanted, firm * constraints.inertia * weights.EDIT * fps / 30)]
-    point, body = _part(build, edit.part)
+    point, body = pinned_part(build, edit.part)
     targets, during = np.tile(np.eye(4), (count, 1, 1, 1)), np.zeros((count, 1, 3))
     targets[edit.first : edit.last + 1, 0], during[edit.first : edit.last + 1] = edit.poses, 1
     position = during * weights.PIN / build.size**2
@@ -254,8 +174,8 @@ def _free_pinned_feet(
     """The contacts less the time that a foot needs to step to a pin elsewhere, and back."""
     kept = list(contacts)
     for pin in (edit for edit in edits if isinstance(edit, Pin) and edit.part in sided("foot")):
-        now = _part_poses(build, pin.part, before[pin.first : pin.last + 1])
-        if length((now - pin.poses)[:, :3, 3]).max() < _MISS_LENGTH / 5:
+        now = part_poses(build, pin.part, before[pin.first : pin.last + 1])
+        if length((now - pin.poses)[:, :3, 3]).max() < MISS_LENGTH / 5:
             continue
         start, end = pin.first / fps - _STEP, pin.last / fps + _STEP
         own = [contact for contact in kept if pin.part.startswith(contact.side)]
@@ -298,40 +218,3 @@ def _stance(
             arc = np.sin(np.pi * np.clip((times - cut) / _STEP, 0, 1)) ** 2
             clearance[:, foot] += _STEP_HEIGHT * arc * (1 - stance.planted[:, foot])
     return replace(stance, clearance=clearance)
-
-
-def _warn_if_missed(build: Build, solved: Trajectory, edit: Edit) -> None:
-    misses = {}
-    if isinstance(edit, Pin):
-        got = _part_poses(build, edit.part, solved[edit.first : edit.last + 1])
-        misses[edit.part] = _miss(got, edit.poses, turns=edit.turns)
-    else:
-        for name, value in edit.joints.items():
-            off = abs(solved.values[edit.frame, joint_index(build.robot, name)] - value)
-            misses[name] = f"{np.degrees(off):.0f}°" if off > _MISS_ANGLE else ""
-        if edit.root is not None:
-            misses["the root"] = _miss(solved.root[edit.frame], edit.root, turns=True)
-    if missed := [f"{name} by {size}" for name, size in misses.items() if size]:
-        warn(
-            f"The edit is missed: {', '.join(missed)}. A range, a speed, a planted foot or the "
-            "robot's reach is in the way; try a smaller edit or more frames."
-        )
-
-
-def _warn_if_leaning(build: Build, before: Trajectory, after: Trajectory) -> None:
-    was, now = (
-        build.rest.kinematics.body_poses(t.root, t.values)[:, build.chest] for t in (before, after)
-    )
-    lean = length(to_rotation_vectors(now[:, :3, :3] @ was[:, :3, :3].swapaxes(1, 2))).max()
-    if lean > _LEAN:
-        warn(f"The trunk turns {np.degrees(lean):.0f}° to reach the pin. Move the pin nearer.")
-
-
-def _miss(got: Floats, wanted: Floats, *, turns: bool) -> str:
-    distance = length((got - wanted)[..., :3, 3]).max()
-    angle = length(
-        to_rotation_vectors(got[..., :3, :3] @ wanted[..., :3, :3].swapaxes(-1, -2))
-    ).max()
-    if distance > _MISS_LENGTH:
-        return f"{100 * distance:.1f} cm"
-    return f"{np.degrees(angle):.0f}°" if turns and angle > _MISS_ANGLE else ""

@@ -1,88 +1,24 @@
-"""Which link of a robot is what, from the shape of its tree and the places of its joints."""
+"""Which link of a robot is what: legs or arms, left or right, and the head."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import KinemimeError
-from ..geometry import FORWARD, LEFT, UP, across, dot, length, place, rotate, unit
+from ..geometry import FORWARD, LEFT, UP, across, dot, length, unit
 from ..roles import ARM, LEG, ROBOT_ROLES, SIDES, legs_in, side_in
-from ..trees import children_of, lineage, subtree
-from .kinematics import ROOT_FREEDOMS, kinematics_of
+from ..trees import lineage, subtree
+from .chains import ALONG, Chain, ChainPair, largest_pairs
+from .kinematics import ROOT_FREEDOMS
 from .model import Robot
-from .solids import known_solids
-
-_ALONG = 0.82  # cosine within which two axes count as one line
-
-
-class RestShape:
-    """A robot as its file places it.
-
-    Attributes:
-        poses: (B, 4, 4) body to world.
-        anchors, axes: (B, 3) of each body's joint, in the world.
-    """
-
-    def __init__(self, robot: Robot) -> None:
-        self.robot = robot
-        self.kinematics = kinematics = kinematics_of(robot)
-        self.parents: list[int] = kinematics.parents.tolist()
-        self.children = children_of(self.parents)
-        self.poses = kinematics.rest_poses()
-        self.anchors = place(self.poses, kinematics.anchors)
-        self.axes = rotate(self.poses[:, :3, :3], kinematics.axes)
-
-    def link_origins(self, body: int) -> Floats:
-        """(N, 3) world origins of the links in a body and below it."""
-        links = np.isin(self.kinematics.body_of_link, subtree(self.children, body))
-        poses = self.poses[self.kinematics.body_of_link[links]]
-        return place(poses, self.kinematics.link_to_body[links, :3, 3])
-
-    def tip(self, body: int) -> Floats:
-        """Where the part that a body carries ends, by its solids, its frames or its mass."""
-        below, anchor = subtree(self.children, body), self.anchors[body]
-        points = [self.link_origins(body)]
-        points += [
-            place(self.poses[solid.body], solid.points)
-            for solid in known_solids(self.robot)
-            if solid.body in below
-        ]
-        if len(points) == 1:
-            link = self.robot.links[self.robot.joints[body - 1].link]
-            points.append(2 * place(self.poses[body], link.centre_of_mass[None]) - anchor)
-        cloud = np.concatenate(points)
-        distances = length(cloud - anchor)
-        far: Floats = cloud[distances >= 0.85 * distances.max()].mean(axis=0)
-        return far
-
-
-@dataclass(frozen=True, eq=False)
-class _Limb:
-    """A chain of bodies, and those among them whose joints are its landmarks."""
-
-    chain: list[int]
-    start: int
-    middle: int | None
-    end: int | None
-    last: int
-    tip: Floats
-    size: float
-
-    def roles(self, side: str, parts: tuple[str, ...]) -> dict[str, int]:
-        bodies = zip(parts, (self.start, self.middle, self.end, self.last), strict=True)
-        return {f"{side}_{part}": body for part, body in bodies if body is not None}
-
-
-_Pair = tuple[_Limb, _Limb]
+from .rest import RestShape
 
 
 def find_robot_anatomy(robot: Robot) -> dict[str, str]:
     """Link names by role (`ROBOT_ROLES`), for whichever legs, arms and head the robot has."""
     rest = RestShape(robot)
-    pairs = _largest_pairs(rest)
+    pairs = largest_pairs(rest)
     if len(pairs) == 2 and _legginess(rest, *pairs) < _legginess(rest, *pairs[::-1]):
         pairs.reverse()
     four_legged = (
@@ -132,157 +68,16 @@ def unbound_motors(robot: Robot, links: Mapping[str, str]) -> list[str]:
     ]
 
 
-def _reaches(rest: RestShape) -> Floats:
-    """(B,) length of the longest chain of anchors from each body's parent on through it."""
-    reaches = np.zeros(len(rest.parents))
-    for body in reversed(subtree(rest.children, 0)[1:]):
-        gap = length(rest.anchors[body] - rest.anchors[rest.parents[body]])
-        # The small step makes more joints outrank fewer where anchors coincide.
-        reaches[body] = gap + 1e-6 + max((reaches[c] for c in rest.children[body]), default=0)
-    return reaches
-
-
-def _chain(rest: RestShape, reaches: Floats, first: int) -> list[int]:
-    """The longest chain from a body, up to the palm if it spreads into fingers."""
-    chain = [first]
-    while children := sorted(rest.children[chain[-1]], key=lambda child: -reaches[child]):
-        ahead = reaches[children[0]]
-        spreads = len(children) > 1 and reaches[children[1]] > 0.35 * ahead
-        if spreads and len(chain) > 1 and ahead < 1.2 * length(np.ptp(rest.anchors[chain], axis=0)):
-            break
-        chain.append(children[0])
-    return chain
-
-
-def _limb(rest: RestShape, chain: list[int]) -> _Limb:
-    """The knee or elbow lies between the two longest gaps between joints that swing the limb."""
-    tip, last = rest.tip(chain[-1]), rest.anchors[chain[-1]]
-    # A racket in the hand, or a misplaced shape, is no part of the limb.
-    jointed = float(length(np.diff(rest.anchors[chain], axis=0)).sum())
-    if len(chain) > 4:
-        tip = last + unit(tip - last) * min(float(length(tip - last)), jointed)
-    stations = np.array([*rest.anchors[chain], tip])
-    size = float(length(np.diff(stations, axis=0)).sum())
-
-    def swings(index: int) -> bool:
-        ahead = stations[index + 1 :] - stations[index]
-        toward = next(
-            (span for span in ahead if length(span) > 0.08 * min(size, 1.5 * jointed or size)),
-            ahead[-1],
-        )
-        hinge = rest.robot.joints[chain[index] - 1].kind == "hinge"
-        return hinge and bool(abs(dot(rest.axes[chain[index]], unit(toward))) < _ALONG)
-
-    swinging = [index for index in range(len(chain)) if swings(index)] or [0]
-    gaps = length(np.diff(stations[[*swinging, len(chain)]], axis=0))
-    if len(swinging) > 4:  # there is a wrist, so the tip is a hand's and not a forearm's
-        gaps[-1] = min(gaps[-1], gaps[:-1].max() / 2)
-    shorter = np.minimum(gaps[:-1], gaps[1:])
-    if len(shorter) and shorter.max() > 0.3 * gaps.max():
-        first = int(np.argmax(shorter > 0.7 * shorter.max()))
-        start, bend = swinging[first], swinging[first + 1]
-        upper = unit(stations[bend] - stations[start])
-        if bend + 1 < len(chain) and abs(dot(rest.axes[chain[bend]], upper)) > _ALONG:
-            bend += 1  # a twist just before an elbow that the file leaves bent
-        middle: int | None = chain[bend]
-    else:
-        start = bend = swinging[gaps.argmax()]
-        middle = None
-    end, cluster = None, list[int]()
-    for body in chain[bend + 1 :]:
-        span = rest.anchors[body] - stations[bend]
-        # A second hinge about the same axis is a toe or a finger.
-        if any(abs(dot(rest.axes[body], rest.axes[other])) > _ALONG for other in cluster):
-            break
-        cluster.append(body)
-        across_limb = abs(dot(rest.axes[body], unit(span))) < _ALONG
-        if end is None and across_limb and length(span) > 0.15 * size:
-            end = body
-    return _Limb(chain, chain[start], middle, end, [chain[bend], *cluster][-1], tip, size)
-
-
-def _largest_pairs(rest: RestShape) -> list[_Pair]:
-    """At most two pairs of twin limbs, neither within the other."""
-    reaches = _reaches(rest)
-    extent = float(length(np.ptp(rest.anchors[1:], axis=0))) if rest.robot.joints else 0.0
-    pairs = []
-    for children in rest.children:
-        if len(children) < 2:
-            continue
-        limbs = [_limb(rest, _chain(rest, reaches, child)) for child in children]
-        limbs = [limb for limb in limbs if limb.size > 0.2 * extent and _is_driven(rest, limb)]
-        pairs += [
-            _matched(a, b)
-            for a, b in combinations(limbs, 2)
-            if _are_twins(rest, a, b) and not _are_fingers(rest, a, b, limbs)
-        ]
-    chosen: list[_Pair] = []
-    for pair in sorted(pairs, key=lambda pair: -pair[0].size * len(pair[0].chain)):
-        taken = {
-            b for other in chosen for limb in other for b in subtree(rest.children, limb.chain[0])
-        }
-        own = {body for limb in pair for body in subtree(rest.children, limb.chain[0])}
-        if len(chosen) < 2 and not taken & own:
-            chosen.append(pair)
-    return chosen
-
-
-def _matched(a: _Limb, b: _Limb) -> _Pair:
-    """Twins with the same landmarks: those of the smaller, as the other may hold something."""
-    model, other = sorted((a, b), key=lambda limb: limb.size)
-    twin = dict(zip(model.chain, other.chain, strict=False))
-    if model.last not in twin:
-        return a, b
-    middle, end = (body and twin[body] for body in (model.middle, model.end))
-    other = replace(other, start=twin[model.start], middle=middle, end=end, last=twin[model.last])
-    return (model, other) if model is a else (other, model)
-
-
-def _is_driven(rest: RestShape, limb: _Limb) -> bool:
-    joints = [rest.robot.joints[body - 1] for body in limb.chain]
-    return any(joint.kind == "hinge" and joint.coupling is None for joint in joints)
-
-
-def _are_twins(rest: RestShape, a: _Limb, b: _Limb) -> bool:
-    count = min(a.chain.index(a.last), b.chain.index(b.last)) + 1
-    gaps = [length(np.diff(rest.anchors[limb.chain[:count]], axis=0)) for limb in (a, b)]
-    size = min(a.size, b.size)
-    apart = (
-        length(rest.anchors[a.chain[count - 1]] - rest.anchors[b.chain[count - 1]]) > 0.03 * size
-    )
-    # Tips tell only where there are no gaps to compare: one hand may hold something.
-    jointed = gaps[0].sum() > 0.25 * size
-    alike = abs(len(a.chain) - len(b.chain)) <= 3 and (jointed or 0.7 < a.size / b.size < 1 / 0.7)
-    return bool(apart and alike and np.abs(gaps[0] - gaps[1]).sum() < 0.08 * size)
-
-
-def _are_fingers(rest: RestShape, a: _Limb, b: _Limb, siblings: list[_Limb]) -> bool:
-    """A third chain beside them, level with them and pointing their way: a hand or a quadruped."""
-    pointing = unit(a.tip - rest.anchors[a.chain[0]])
-    return any(
-        dot(unit(other.tip - rest.anchors[other.chain[0]]), pointing) > _ALONG
-        and abs(dot(rest.anchors[other.chain[0]] - rest.anchors[a.chain[0]], pointing))
-        < 0.2 * a.size
-        and 0.7 < other.size / a.size < 1 / 0.7
-        for other in siblings
-        if other not in (a, b) and _joint_count(rest, other) < 1.5 * _joint_count(rest, a) + 1
-    )
-
-
-def _joint_count(rest: RestShape, limb: _Limb) -> int:
-    return len(subtree(rest.children, limb.chain[0]))
-
-
-def _names(rest: RestShape, limb: _Limb) -> list[str]:
+def _names(rest: RestShape, limb: Chain) -> list[str]:
     joints = [rest.robot.joints[body - 1] for body in limb.chain]
     return [name for joint in joints for name in (joint.name, rest.robot.links[joint.link].name)]
 
 
-def _named_legs(rest: RestShape, pair: _Pair) -> int:
+def _named_legs(rest: RestShape, pair: ChainPair) -> int:
     return legs_in(_names(rest, pair[0]) + _names(rest, pair[1]))
 
 
-def _legginess(rest: RestShape, pair: _Pair, other: _Pair) -> tuple[int, float]:
+def _legginess(rest: RestShape, pair: ChainPair, other: ChainPair) -> tuple[int, float]:
     """By its names; then by how it carries on the line of the trunk, as arms at rest do not."""
     starts, others = (
         np.mean([rest.anchors[limb.start] for limb in p], axis=0) for p in (pair, other)
@@ -291,7 +86,7 @@ def _legginess(rest: RestShape, pair: _Pair, other: _Pair) -> tuple[int, float]:
     return int(np.sign(_named_legs(rest, pair))), float(dot(pointing, unit(starts - others)))
 
 
-def _stands_on(rest: RestShape, pair: _Pair) -> bool:
+def _stands_on(rest: RestShape, pair: ChainPair) -> bool:
     """Whether a robot's only limbs are legs."""
     if named := _named_legs(rest, pair):
         return named > 0
@@ -305,7 +100,7 @@ def _stands_on(rest: RestShape, pair: _Pair) -> bool:
     )
 
 
-def _leftward(rest: RestShape, legs: _Pair | None, arms: _Pair | None) -> Floats:
+def _leftward(rest: RestShape, legs: ChainPair | None, arms: ChainPair | None) -> Floats:
     """The robot's left: by its names, else by the way its toes and knees go, else +Y or +X."""
     pairs = [pair for pair in (legs, arms) if pair]
     spans = [unit(rest.anchors[a.start] - rest.anchors[b.start]) for a, b in pairs]
@@ -326,7 +121,7 @@ def _leftward(rest: RestShape, legs: _Pair | None, arms: _Pair | None) -> Floats
     return sideways if (named or vote) > 0 else -sideways
 
 
-def _head(rest: RestShape, legs: _Pair | None, arms: _Pair | None) -> int | None:
+def _head(rest: RestShape, legs: ChainPair | None, arms: ChainPair | None) -> int | None:
     """The last joint of a neck: a chain that rises from the trunk's middle and carries no limb."""
     pair = arms or legs
     assert pair
@@ -341,7 +136,7 @@ def _head(rest: RestShape, legs: _Pair | None, arms: _Pair | None) -> int | None
             continue
         neck = [first]
         while len(neck) < 3 and len(below := rest.children[neck[-1]]) == 1:
-            if any(abs(dot(rest.axes[below[0]], rest.axes[body])) > _ALONG for body in neck):
+            if any(abs(dot(rest.axes[below[0]], rest.axes[body])) > ALONG for body in neck):
                 break
             neck.append(below[0])
         return neck[-1]

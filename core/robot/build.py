@@ -10,8 +10,8 @@ from ..errors import KinemimeError, suggest
 from ..geometry import FORWARD, LEFT, UP, across, cross, dot, frame_from, length, place, unit
 from ..roles import ARM, LEG, SIDES
 from ..trees import fork, lineage
-from .anatomy import RestShape
 from .model import Robot
+from .rest import RestShape
 from .soles import Sole, find_sole
 
 

@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..errors import warn
 from ..geometry import place
 from ..trees import subtree
-from .anatomy import RestShape
+from .rest import RestShape
 from .solids import known_solids
 
 # Forward and left signs of the corners: the heel's two, then the toe's.

@@ -12,9 +12,9 @@ from kinemime.core.errors import KinemimeError, KinemimeWarning
 from kinemime.core.formats.dh_table import dh_robot, parse_dh
 from kinemime.core.formats.mesh import read_mesh
 from kinemime.core.geometry import place
-from kinemime.core.robot.anatomy import RestShape
 from kinemime.core.robot.kinematics import kinematics_of
 from kinemime.core.robot.model import Coupling
+from kinemime.core.robot.rest import RestShape
 from kinemime.scene.meshes import material
 from kinemime.scene.robot_action import (
     key_motion,
