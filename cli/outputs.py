@@ -13,6 +13,7 @@ from ..core.formats.outputs import FORMATS, format_for
 from ..core.retarget.pairing import pair
 from ..core.settings import check_fps
 from ..scene.preview import job, staging
+from . import flags
 from .terminal import ProgressBar
 
 
@@ -51,6 +52,7 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help=f"a file to write: {', '.join(extensions)}; may repeat",
     )
+    add("--plots", type=Path, metavar="FOLDER", help="also write each chart of a report as a PNG")
     add("--format", choices=FORMATS, help="for the outputs whose extension it fits")
     add("--fps", type=float, help="default: the source's, or 30 for unitree and video")
     add("--degrees", action="store_true", help="write angles in degrees")
@@ -69,7 +71,8 @@ def plan_outputs(options: argparse.Namespace, inputs: Iterable[str | Path]) -> l
     check_targets(options.outputs, inputs)
     # A view is the likeliest to fail or be interrupted, and must not cost the motion files.
     paths = sorted(options.outputs, key=lambda path: path.suffix.lower() in _VIEWS)
-    return [_VIEWS.get(path.suffix.lower(), _motion_file)(path, options) for path in paths]
+    planned = [_VIEWS.get(path.suffix.lower(), _motion_file)(path, options) for path in paths]
+    return [*planned, _plots(options.plots)] if options.plots else planned
 
 
 def check_targets(paths: Iterable[Path], inputs: Iterable[str | Path]) -> None:
@@ -124,5 +127,29 @@ def _render(path: Path, fps: float, height: int, result: Result) -> None:
         video.finish(progress)
 
 
+def _report(path: Path, options: argparse.Namespace) -> Output:
+    from ..core.report.writing import check_report
+
+    check_report(path)
+    settings = flags.solver_settings(options)
+
+    def write(result: Result) -> None:
+        motion, clip, binding, quality = result
+        core.write_report(motion, path, clip, binding, settings=settings, quality=quality)
+
+    return Output(path, write, lambda _: options.fps or 0.0)
+
+
+def _plots(folder: Path) -> Output:
+    from ..core.report.writing import check_plots_folder
+
+    check_plots_folder(folder, "png")
+
+    def write(result: Result) -> None:
+        core.write_plots(result.motion, folder, result.binding)
+
+    return Output(folder, write)
+
+
 # By extension, the outputs that show a result rather than hold its motion.
-_VIEWS = {job.EXTENSION: _video}
+_VIEWS = {job.EXTENSION: _video, ".html": _report, ".png": _report, ".svg": _report}

@@ -53,6 +53,8 @@ def run(options: argparse.Namespace) -> None:
     if options.robot:
         solving.Job(options, inputs).finish(_routine(options).clip)
         return
+    if options.plots:
+        raise core.KinemimeError(f"{options.plots}: the plots are of a robot. Give a --robot.")
     for path in options.outputs:
         if path.suffix.lower() != ".bvh":
             raise core.KinemimeError(

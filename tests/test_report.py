@@ -1,12 +1,14 @@
 """The report: which curves it draws, what the page says, and the files."""
 
 import re
+import sys
 from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
 from kinemime import core
+from kinemime.cli import main
 from kinemime.core.plots import Line, Polygons, Rule
 from kinemime.core.report.balance_charts import footprints_chart
 from kinemime.core.report.joint_charts import legs_chart, others_chart
@@ -181,6 +183,25 @@ def test_plots_as_images(tmp_path, motion):
     paths = core.write_plots(motion, tmp_path / "each", format="svg")
     assert [path.name for path in paths] == ["legs.svg", "balance.svg", "footprints.svg"]
     assert "Knee pitch" in Page(paths[0]).texts
+
+
+def test_the_command_writes_the_page_and_the_plots(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    line = "retarget wave --robot humanoid -o a.html -o a.svg --plots each --fps 20"
+    assert main(line.split()) == 0
+    page = Page(tmp_path / "a.html")
+    assert all(words in page.text for words in ("wave.bvh on", "at 20 a second", "Likeness"))
+    assert {"Knee pitch", "Footprints"} <= set(Page(tmp_path / "a.svg").texts)
+    names = sorted(path.name for path in (tmp_path / "each").iterdir())
+    assert names == ["balance.png", "footprints.png", "joints.png", "legs.png"]
+
+
+def test_without_pillow_the_command_refuses_before_it_writes(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "PIL.Image", None)
+    assert main(["retarget", "wave", "--robot", "biped", "-o", "a.csv", "-o", "a.png"])
+    assert "needs Pillow" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_refusals_leave_the_old_file(tmp_path, motion):
