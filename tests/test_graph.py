@@ -325,3 +325,14 @@ def test_bad_graphs(change, message):
 def test_a_file_of_another_kind():
     with pytest.raises(KinemimeError, match="not a Kinemime graph"):
         moves.read_graph(ROOT / "README.md")
+
+
+@needs_shared
+@needs_bpy
+def test_one_walk_cycle_is_steered_to_a_goal():
+    routine = moves.through_points(
+        moves.build_graph([clip_of(DATA / "fbx/mixamo_walking.fbx")]), [(6, 6)]
+    )
+    assert length(hips(routine.clip)[-1] - (6, 6)) < 0.4
+    assert np.abs(np.diff(headings(routine.clip.figure))).max() < 0.06
+    assert_planted(routine.clip, G1)

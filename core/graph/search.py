@@ -15,7 +15,7 @@ from .synthesis import Complexes, Placement, Routine, meeting, play_steps, track
 _PIECE = 1.2  # seconds
 _BEAM = 600
 _LOOKS = 6  # at where the hips are, in each piece
-_STEER = 0.3  # radians at a join
+_STEER = 0.3  # radians at a join, and no more than that for each leg length travelled after it
 _PATIENCE, _POLISH = 30, 6  # rounds without getting nearer; and after the goal is first reached
 # In leg lengths:
 _REACHED, _PASSED, _SPACING, _CELL = 0.33, 0.7, 1.0, 0.2
@@ -179,7 +179,7 @@ class _Search:
         passed = self.walk(was, self.leave[join])[0]
         here, turn = was.turn * self.here[join] + was.shift, was.turn * self.join_turn[join]
         course, wanted = self.hips[self.last[move]] - self.there[join], self.targets[passed] - here
-        free = (self.frames[join] > 1) * (not self.graph.settings.keep_heading) * _STEER
+        free = np.minimum(_STEER, _STEER * np.abs(course)) * (not self.graph.settings.keep_heading)
         steer = np.clip(np.angle(wanted * np.conj(turn * course)), -free, free)
         turn = turn * np.exp(1j * steer)
         seconds = (self.leave[join] - was.entered) / self.graph.fps

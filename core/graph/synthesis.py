@@ -23,6 +23,8 @@ from .transfer import carrier
 
 Complexes = NDArray[np.complex128]
 
+_BEND = 0.7  # seconds
+
 
 @dataclass(frozen=True)
 class Placement:
@@ -112,9 +114,9 @@ def play_steps(
     for step, first, stop in zip(steps, firsts, stops, strict=True):
         clip, join = graph.clips[graph.moves[step.move].clip], step.join if end else None
         if join:
-            here, there, turn, rise = meeting(graph, join)
-            turn *= np.exp(1j * step.turn)
-            placement = Placement(turn, here - turn * there, rise).then(placement)
+            straight, placement = (
+                _following(graph, join, t).then(placement) for t in (0, step.turn)
+            )
         frames = _placed(clip, slice(first, stop), placement, root)
         own = track_of(clip).levels[first:stop] + placement.rise
         begin = end - (join.frames if join else 0)
@@ -130,6 +132,13 @@ def play_steps(
             half = join.frames // 2
             own[:half], joined[overlap] = levels[begin : begin + half], True
             blends.append((begin / fps, (end - 1) / fps))
+        elif join and step.turn:  # with no overlap to hide a turn in, the path bends into it
+            head = slice(min(round(_BEND * fps), stop - first))
+            unturned = _placed(clip, slice(first, first + head.stop), straight, root)
+            frames[0][head], frames[1][head] = blended(
+                unturned, (frames[0][head], frames[1][head]), root, "slerp"
+            )
+            joined[begin : begin + head.stop] = True
         if join:
             cuts.append((begin + end - 1) / 2 / fps)
         end = begin + stop - first
@@ -149,6 +158,13 @@ def play_steps(
         tuple(Segment(*span) for span in spans),
         tuple(blends),
     )
+
+
+def _following(graph: Graph, join: Join, steer: float) -> Placement:
+    """The second clip of a join on the floor of the first, turned by a further `steer`."""
+    here, there, turn, rise = meeting(graph, join)
+    turn *= np.exp(1j * steer)
+    return Placement(turn, here - turn * there, rise)
 
 
 def _from_origin(graph: Graph, move: int) -> Placement:
