@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import binding, edit, export, imports, preview, properties, review, robots, solve
+from . import binding, edit, export, imports, preview, properties, report, review, robots, solve
 
 CLASSES = (
     *properties.CLASSES,
@@ -11,6 +11,7 @@ CLASSES = (
     *binding.CLASSES,
     *solve.CLASSES,
     *review.CLASSES,
+    *report.CLASSES,
     *edit.CLASSES,
     *export.CLASSES,
     *preview.CLASSES,

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty
 
-from ..core import Quality, assess
+from ..core import Clip, Quality, assess
 from ..core.errors import KinemimeError, warn
 from ..core.retarget.faults import Fault, find_faults, limit_faults
 from ..scene import records
@@ -13,7 +13,7 @@ from ..scene.curves import action_of
 from ..scene.edits import Take, take_of, unclamped
 from ..scene.pacing import own_action, own_frame
 from ..scene.person import clip_frames
-from ..scene.solved import solved_with
+from ..scene.solved import Origin, solved_with
 from ..scene.timeline import scene_rate
 from .base import Step
 from .binding import source_clip
@@ -37,6 +37,18 @@ def broken_limits(scene: bpy.types.Scene, obj: bpy.types.Object, take: Take) -> 
     return [*(ranges[0] or ranges[1]), *(fault for fault in played if fault.kind != "past_limit")]
 
 
+def followed_clip(
+    context: bpy.types.Context, scene: bpy.types.Scene, origin: Origin | None
+) -> Clip:
+    """The part of the source that an action was solved from, with its corrected contacts."""
+    source: Any = chosen(context, "source")
+    if not origin or origin.action != (own_action(source) or source).name:
+        raise KinemimeError("It was not solved from the present source.")
+    clip = source_clip(context)
+    fixed: Clip = source.kinemime_contacts.applied_to(clip, clip_frames(scene, source, clip))
+    return fixed.between(origin.start, origin.end)
+
+
 class Review(Step):
     bl_idname = "kinemime.review"
     bl_label = "Check Again"
@@ -53,12 +65,7 @@ class Review(Step):
         found = find_faults(take.motion, binding, bench.solve.settings())
         faults = [*past, *(fault for fault in found if fault.kind != "past_limit")]
         try:
-            source: Any = chosen(context, "source")
-            if not origin or origin.action != (own_action(source) or source).name:
-                raise KinemimeError("It was not solved from the present source.")
-            clip = source_clip(context)
-            clip = source.kinemime_contacts.applied_to(clip, clip_frames(scene, source, clip))
-            quality = assess(take.motion, clip.between(origin.start, origin.end), binding)
+            quality = assess(take.motion, followed_clip(context, scene, origin), binding)
             store_quality(action, quality)
         except KinemimeError as error:
             warn(f"{action.name}: its summary was not renewed. {error}")

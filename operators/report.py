@@ -1,0 +1,51 @@
+"""Writing a report of what the robot's armature does."""
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+
+from ..core.errors import KinemimeError, warn
+from ..scene.curves import action_of
+from ..scene.edits import take_of, unkeyed_edit
+from ..scene.solved import solved_with
+from .base import FileStep
+from .properties import chosen, workbench
+from .review import followed_clip
+
+
+class Report(FileStep):
+    bl_idname = "kinemime.report"
+    bl_label = "Write Report"
+    bl_description = (
+        "Plot the robot's joints, support and balance as they are now: as an .html page, or as a "
+        ".png or .svg image"
+    )
+    # Undoing cannot take a file back.
+    bl_options = set()  # noqa: RUF012
+    needs = ("motion",)
+
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.html;*.png;*.svg", options={"HIDDEN"})
+
+    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        from ..core.report.writing import check_report, write_report
+
+        path, obj = self.path(), chosen(context, "robot")
+        check_report(path)
+        take, (binding, origin), clip = take_of(scene, obj), solved_with(obj), None
+        try:
+            if path.lower().endswith(".html"):
+                clip = followed_clip(context, scene, origin)
+        except KinemimeError as error:
+            warn(f"The report has no quality summary. {error}")
+        if unkeyed_edit(scene, obj, take):
+            warn("The pose on this frame has no key, so it is not in the report.")
+        settings, frames = workbench(context).solve.settings(), take.frames.round().tolist()
+        write_report(take.motion, path, clip, binding, settings=settings, frames=frames)
+        return f"Wrote {path}"
+
+    def suggested_name(self, context: bpy.types.Context) -> str:
+        robot = chosen(context, "robot")
+        return f"{bpy.path.clean_name((action_of(robot) or robot).name)}.html"
+
+
+CLASSES = (Report,)
