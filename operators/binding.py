@@ -48,8 +48,8 @@ class Bind(Step):
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         source, obj = chosen(context, "source"), chosen(context, "robot")
         clip, robot = clip_of(scene, source), load_robot(obj)
-        adopt(workbench(context), pair(clip, robot, None).binding, automatic=True)
-        stand_beside(workbench(context))
+        adopt(workbench(context), pair(clip, robot, None).binding, robot, automatic=True)
+        stand_beside(workbench(context), robot)
         return f"Bound {source.name} to {obj.name}"
 
 
@@ -64,7 +64,7 @@ class MirrorBinding(Step):
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         bench = workbench(context)
         skeleton, robot = skeleton_of(bench.source), load_robot(bench.robot)
-        adopt(bench, mirrored(skeleton, robot, binding_of(bench), self.side))
+        adopt(bench, mirrored(skeleton, robot, binding_of(bench), self.side), robot)
         return f"Mirrored the {self.side} side"
 
 
@@ -112,7 +112,7 @@ class PlaceSource(Step):
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         bench = workbench(context)
         if is_imported(bench.source):
-            stand_beside(bench, self.gap)
+            stand_beside(bench, load_robot(bench.robot), self.gap)
         else:
             clip = source_clip(context)
             distance = self.gap * clip.figure.leg_length
@@ -154,7 +154,7 @@ class LoadBinding(FileStep):
                 f"{self.path()}: it names no link of {bench.robot.name}. Choose its robot first."
             )
         bones = bones_for(animation_of(scene, bench.source, 1), binding)
-        adopt(bench, replace(binding, bones=bones or find_bones(scene, bench.source)))
+        adopt(bench, replace(binding, bones=bones or find_bones(scene, bench.source)), robot)
         return f"Loaded {Path(self.path()).name}"
 
 

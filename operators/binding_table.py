@@ -18,6 +18,7 @@ from ..core.retarget.advice import find_doubts
 from ..core.retarget.binding import Binding
 from ..core.robot.anatomy import find_robot_anatomy
 from ..core.robot.build import Build
+from ..core.robot.model import Robot
 from ..core.roles import LEG, SIDES
 from ..scene import stage
 from ..scene.animations import rest_positions, skeleton_of
@@ -73,14 +74,17 @@ def is_automatic(bench: Any) -> bool:
     return bench.binding in ("", bench.table.found)
 
 
-def adopt(bench: Any, binding: Binding, *, automatic: bool = False) -> None:
+def adopt(
+    bench: Any, binding: Binding, robot: Robot | None = None, *, automatic: bool = False
+) -> None:
+    """Pass the workbench's `robot` if it is at hand, as reading one with meshes is slow."""
     bench.binding = binding_to_text(binding)
     if automatic:
         bench.table.found = bench.binding
-    _check_rows(bench)
+    _check_rows(bench, robot)
 
 
-def _check_rows(bench: Any) -> None:
+def _check_rows(bench: Any, robot: Robot | None = None) -> None:
     """Lay the rows out and flag the doubtful ones."""
     rows, doubts = bench.table.rows, dict[str, str]()
     if rows.keys() != list(ROWS):
@@ -90,7 +94,7 @@ def _check_rows(bench: Any) -> None:
     bench.table.trouble = ""
     try:
         if bench.binding and bench.source and bench.robot:
-            skeleton, robot = skeleton_of(bench.source), load_robot(bench.robot)
+            skeleton, robot = skeleton_of(bench.source), robot or load_robot(bench.robot)
             bench.table.link_names = "\n".join(robot.link_names[1:])
             doubts = find_doubts(skeleton, robot, binding_of(bench))
     except KinemimeError as error:
@@ -103,7 +107,7 @@ def refill(bench: Any, *, new_robot: bool) -> None:
     """Bind a newly chosen source or robot, keeping what the user set for the other."""
     if not (bench.source and bench.robot):
         return
-    automatic, troubles = is_automatic(bench), []
+    automatic, troubles, robot = is_automatic(bench), [], None
     old = _EMPTY if automatic else shown_binding(bench)
     binding = replace(_EMPTY, bones=old.bones) if new_robot else old
     with warnings.catch_warnings(action="ignore"):  # solving gives them again
@@ -114,22 +118,23 @@ def refill(bench: Any, *, new_robot: bool) -> None:
         except KinemimeError as error:
             troubles.append(str(error))
         try:
+            robot = load_robot(bench.robot)
             if not binding.links:
-                links = find_robot_anatomy(load_robot(bench.robot))
+                links = find_robot_anatomy(robot)
                 binding = replace(binding, links=links, fixed_base="left_hip" not in links)
         except KinemimeError as error:
             troubles.append(str(error))
-        adopt(bench, binding, automatic=automatic)
+        adopt(bench, binding, robot, automatic=automatic)
         bench.table.trouble = " ".join(troubles) or bench.table.trouble
         with suppress(KinemimeError):
-            if not troubles:
-                stand_beside(bench)
+            if robot and not troubles:
+                stand_beside(bench, robot)
 
 
-def stand_beside(bench: Any, gap: float = stage.GAP) -> None:
+def stand_beside(bench: Any, robot: Robot, gap: float = stage.GAP) -> None:
     """Bring an imported person to the robot's size, `gap` leg lengths to its left."""
     binding, skeleton = binding_of(bench), skeleton_of(bench.source)
-    size = Build(load_robot(bench.robot), binding.links).size
+    size = Build(robot, binding.links).size
     names = [binding.bones.get(f"left_{part}", "") for part in LEG]
     if {*names} <= {*skeleton.names}:
         joints = rest_positions(skeleton)[[skeleton.names.index(name) for name in names]]

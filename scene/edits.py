@@ -17,7 +17,7 @@ from .rig_joints import CHANNELS, has_euler
 from .rig_model import rig_of
 from .robot_action import keyed_values, motion_of, pose_of
 from .solved import as_solved
-from .timeline import frames_of
+from .timeline import frames_of, is_layered
 
 _NOTICEABLE = 1e-3  # radians or metres
 _SAME_FRAME = 0.02  # scene frames
@@ -76,6 +76,8 @@ def take_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> Take:
 
 def unclamped(scene: bpy.types.Scene, obj: Any, take: Take) -> RobotMotion:
     """The motion that the keys ask for, before the rig stops its joints at their ranges."""
+    if is_layered(obj):  # the keys of one layer are not the joints' values
+        return take.motion
     values, rig = keyed_values(scene, obj), rig_of(obj)
     if len(take.strays):
         sample, nearest = Channels(obj, take.strays).sample, [*map(take.index, take.strays)]
@@ -134,7 +136,7 @@ def _keyed_between(
     scene: bpy.types.Scene, obj: Any, motion: RobotMotion, frames: Floats, strays: Floats
 ) -> list[Pose]:
     """What the stray keys change, each on the nearest of the motion's frames."""
-    if not len(strays):
+    if not len(strays) or is_layered(obj):
         return []
     poses, roots = [], motion.root_poses()
     places = np.interp(strays, frames, np.arange(len(frames))).tolist()

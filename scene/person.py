@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import bpy
 
 from ..core.arrays import Floats
+from ..core.errors import KinemimeError
 from ..core.human.anatomy import find_anatomy
 from ..core.human.clip import Clip, Reading
 from ..core.human.reading import understand
@@ -39,6 +41,12 @@ def clip_of(
 ) -> Clip:
     """The person that an armature plays now, with any edits, and `bones` by role if given."""
     check_readable(obj)
+    armature: Any = obj.data
+    if armature.pose_position == "REST":
+        raise KinemimeError(
+            f"{obj.name}: it is held in Rest Position, so it does not move. Choose Pose Position "
+            "in its Armature properties."
+        )
     with own_pace(obj):
         animation, action = animation_of(scene, obj), action_of(obj)
     known = records.load(action, "clip")

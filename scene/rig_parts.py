@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats, Indices, Mask
+from ..core.errors import KinemimeError
 from ..core.formats.mesh_parts import compact
 from . import records
 from .armatures import rest_of, to_blender
@@ -75,7 +76,12 @@ def parts_of(obj: Any, links: Sequence[str]) -> list[LinkPart | Piece]:
         if part.type != "MESH" or not part.users_collection:
             continue
         bone, pose = _carrier(obj, part)
-        if any(each.type == "ARMATURE" and each.object == obj for each in part.modifiers):
+        weighted = any(each.type == "ARMATURE" and each.object == obj for each in part.modifiers)
+        if part.data.is_editmode and (weighted or bone is not None):
+            raise KinemimeError(
+                f"{obj.name}: its part {part.name} is in Edit Mode. Switch to Object Mode."
+            )
+        if weighted:
             found += _weighted(obj, part, pose)
         elif bone is not None:
             found += _rigid(part, bone, pose, links)

@@ -145,7 +145,9 @@ def _channels(obj: Any, rig: Rig) -> Iterator[tuple[Any, str, dict[int, Freedom]
 
 def _release(obj: Any, rig: Rig) -> None:
     """Leave nothing but the new keys to pose the robot."""
-    root = obj.pose.bones[rig.bones[0]]
+    root, data = obj.pose.bones[rig.bones[0]], obj.animation_data
+    data.action_blend_type, data.action_extrapolation, data.action_influence = "REPLACE", "HOLD", 1
+    obj.data.pose_position = "POSE"
     overriding = []
     for bone in (*root.parent_recursive, *map(obj.pose.bones.get, rig.bones)):
         bone.matrix_basis = Matrix.Identity(4)

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import asdict, astuple, dataclass, replace
+from itertools import chain
 from typing import Any
 
 import bpy
@@ -11,15 +12,20 @@ from ..core.arrays import Floats, Indices
 from ..core.contact import Contact, contacts_between
 from ..core.formats.binding_file import binding_from_text, binding_to_text
 from ..core.retarget.binding import Binding
+from ..core.robot.anatomy import find_robot_anatomy
 from ..core.robot.build import Build
 from ..core.robot.model import Robot
 from ..core.robot.motion import RobotMotion
 from . import records
 from .curves import action_of
+from .poses import pose_bones
+from .robot_record import is_robot, load_robot
 from .robot_rig import body_bones
+from .timeline import made_action
 
 _VALUES = ("root_positions", "root_rotations", "joint_values")
 _EXTRAS = ("treadmill", "source_times")
+_FOLLOWED = "kinemime_followed"  # the origin's action, which may be renamed
 
 
 @dataclass(frozen=True)
@@ -50,12 +56,16 @@ def store_solved(
     }
     arrays = {name: getattr(motion, name) for name in (*_VALUES, *_EXTRAS)}
     records.store(action, "solved", content, {n: a for n, a in arrays.items() if a is not None})
+    if origin and origin.action in bpy.data.actions:
+        action[_FOLLOWED] = bpy.data.actions[origin.action]
     # Apart from the rest, and in scene frames, as every redraw reads it.
     rate = records.load(action, "timing")["scene_fps"]
     spans = [
         (c.side, first_frame + rate * c.start, first_frame + rate * c.end) for c in motion.contacts
     ]
     legs = (records.load(earlier, "planted") or {}).get("legs")
+    if legs and {*chain(*legs.values())} - {bone.name for bone in pose_bones(obj)}:
+        legs = None
     if binding and spans and not legs:
         legs = _leg_bones(obj, motion.robot, binding)
     records.store(action, "planted", {"legs": legs, "spans": spans if legs else []})
@@ -73,9 +83,14 @@ def planted_feet(obj: bpy.types.Object, frame: float) -> list[tuple[str, list[st
 
 def solved_with(obj: bpy.types.Object) -> tuple[Binding | None, Origin | None]:
     """The binding and the origin of the robot's action, if a solve made it."""
-    content = records.load(action_of(obj), "solved") or {}
+    action: Any = made_action(obj)
+    content = records.load(action, "solved") or {}
     text, origin = content.get("binding"), content.get("origin")
     binding = binding_from_text(text, f"{obj.name}'s action") if text else None
+    if binding and not is_robot(obj):
+        binding = _relinked(binding, load_robot(obj))
+    if origin and (followed := action.get(_FOLLOWED)):
+        origin["action"] = followed.name
     return binding, Origin(**origin) if origin else None
 
 
@@ -84,7 +99,7 @@ def as_solved(obj: bpy.types.Object, motion: RobotMotion, frames: Floats) -> Rob
 
     Frames that the solve did not make keep their values.
     """
-    action = action_of(obj)
+    action = made_action(obj)
     content = records.load(action, "solved")
     if not (action and content):
         return motion
@@ -104,6 +119,15 @@ def as_solved(obj: bpy.types.Object, motion: RobotMotion, frames: Floats) -> Rob
     start = index[0] / motion.fps
     kept = contacts_between(contacts, start, start + motion.duration)
     return replace(motion, contacts=kept, **changes)  # type: ignore[arg-type]
+
+
+def _relinked(binding: Binding, robot: Robot) -> Binding:
+    """The links of a user's own armature go by its bones' names, which may have changed since."""
+    names = {*robot.link_names, *robot.joint_names}
+    if names.issuperset(binding.links.values()):
+        return binding
+    pose = {name: value for name, value in binding.start_pose.items() if name in names}
+    return replace(binding, links=find_robot_anatomy(robot), start_pose=pose)
 
 
 def _leg_bones(obj: bpy.types.Object, robot: Robot, binding: Binding) -> dict[str, list[str]]:

@@ -34,7 +34,7 @@ def new_action(
 def frames_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> tuple[Floats, float]:
     """The (T,) scene frames that make up the object's motion, and how many pass in a second."""
     rate = scene_rate(scene)
-    timing = records.load(action_of(obj), "timing") or {"fps": rate, "scene_fps": rate}
+    timing = records.load(made_action(obj), "timing") or {"fps": rate, "scene_fps": rate}
     step = timing["scene_fps"] / timing["fps"]
     first, last = frame_span(scene, obj)
     frames = _frames(first, int((last - first) / step + _SLACK) + 1, step)
@@ -51,6 +51,28 @@ def frame_span(scene: bpy.types.Scene, obj: bpy.types.Object) -> tuple[float, fl
     if not ends:
         raise KinemimeError(f"{obj.name}: it has no motion. Give it an action, or import one.")
     return min(ends), max(ends)
+
+
+def is_layered(obj: bpy.types.Object) -> bool:
+    """Whether NLA strips show in its motion. A solve keys every joint, and so hides them."""
+    data: Any = obj.animation_data
+    if not strips_of(obj):
+        return False
+    blend = data.action_blend_type, data.action_extrapolation, data.action_influence
+    return not (records.has(data.action, "solved") and blend == ("REPLACE", "HOLD", 1))
+
+
+def made_action(obj: bpy.types.Object) -> bpy.types.Action | None:
+    """The action whose records hold: its own, or one of ours that was pushed down as it is."""
+    action, strips = action_of(obj), strips_of(obj)
+    if records.has(action, "timing") or len(strips) != 1:
+        return action
+    strip: Any = strips[0]
+    if not records.has(strip.action, "timing") or strip.use_reverse or strip.use_animated_time:
+        return action
+    played = strip.scale, strip.repeat, strip.action_frame_start, strip.action_frame_end
+    whole = np.allclose(played, (1, 1, *strip.action.frame_range), rtol=0, atol=1e-3)
+    return strip.action if whole else action
 
 
 def check_keyable(obj: bpy.types.Object) -> None:
@@ -73,7 +95,8 @@ def _frames(start: float, count: int, step: float) -> Floats:
 
 
 def _ends(obj: bpy.types.Object) -> list[float]:
-    ends = [end for strip in strips_of(obj) for end in (strip.frame_start, strip.frame_end)]
+    strips = strips_of(obj) if is_layered(obj) else []
+    ends = [end for strip in strips for end in (strip.frame_start, strip.frame_end)]
     action = action_of(obj)
     if action and action.use_frame_range:
         return [*ends, action.frame_start, action.frame_end]
