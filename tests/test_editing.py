@@ -231,7 +231,7 @@ def test_corrected_contacts_are_followed():
         clip.between(8, 9)
 
 
-def test_a_start_pose_serves_a_robot_drawn_with_tilted_feet():
+def test_a_robot_drawn_with_tilted_feet():
     clip, robot = clip_of("start_step"), robot_of("biped")
     ankles = np.array(["ankle_pitch" in name for name in robot.joint_names])
     tilted = at_reference(robot, 0.5 * ankles)
@@ -239,7 +239,7 @@ def test_a_start_pose_serves_a_robot_drawn_with_tilted_feet():
         bind(clip, tilted), start_pose=dict.fromkeys(np.array(robot.joint_names)[ankles], 0.0)
     )
     expected = solved("start_step", "biped").joint_values
-    assert np.abs(retarget(clip, tilted).joint_values - expected).max() > 0.3
+    np.testing.assert_allclose(retarget(clip, tilted).joint_values, expected, atol=0.03)
     np.testing.assert_allclose(retarget(clip, tilted, binding).joint_values, expected, atol=0.01)
 
 
@@ -261,3 +261,10 @@ def test_planted_feet_come_before_an_edit():
     with pytest.warns(KinemimeWarning, match="the root by"):
         edited = solve_again(motion, [Pose(50, root=root)])
     assert assess(edited, clip_of("wave")).hover_cm < 0.2
+
+
+def test_a_start_pose_says_where_the_head_looks_ahead():
+    clip, robot = clip_of("side_step"), robot_of("humanoid")
+    motion = retarget(clip, robot, replace(bind(clip, robot), start_pose={"neck_pitch": 0.3}))
+    raised = column(motion, "neck_pitch") - column(solved("side_step"), "neck_pitch")
+    np.testing.assert_allclose(raised, 0.3, atol=0.02)

@@ -12,7 +12,6 @@ from kinemime.core.plots import save_chart as save
 from kinemime.core.plots.drawing import Clipped, shortened, text_width
 from kinemime.core.plots.layout import lay_out
 from kinemime.core.plots.scales import merged, round_ticks, thinned
-from PIL import Image
 
 SVG = "{http://www.w3.org/2000/svg}"
 TIMES = np.linspace(0, 10, 101)
@@ -65,10 +64,11 @@ def test_a_brief_span_stays_visible():
 
 
 def test_png_puts_data_in_its_place_and_clips_it(tmp_path):
+    pillow = pytest.importorskip("PIL.Image")
     square = np.array([[[1, 1], [30, 1], [30, 2], [1, 2]]], float)
     chart = chart_of(Polygons(square, "#ff0000"), x=Axis(span=(0, 4)), y=Axis(span=(0, 4)))
     save(chart, tmp_path / "a.png", scale=1)
-    rows, columns = np.nonzero((np.array(Image.open(tmp_path / "a.png")) == [255, 0, 0]).all(2))
+    rows, columns = np.nonzero((np.array(pillow.open(tmp_path / "a.png")) == [255, 0, 0]).all(2))
     left, top, right, bottom = data_of(chart).box
     expected = [left + (right - left) / 4, right, (top + bottom) / 2, bottom - (bottom - top) / 4]
     found = [columns.min(), columns.max() + 1, rows.min(), rows.max() + 1]

@@ -16,7 +16,6 @@ from kinemime.core.report.study import study
 from kinemime.core.timing import runs
 from made_motions import odd_robot, wander
 from mujoco_oracle import read_quietly
-from PIL import Image
 from shared_data import DATA, G1, needs_shared
 
 MAIN = ["hip pitch", "hip roll", "knee pitch", "ankle pitch", "ankle roll"]
@@ -177,8 +176,9 @@ def test_a_few_frames_are_enough(tmp_path, motion, count):
 
 
 def test_plots_as_images(tmp_path, motion):
+    pillow = pytest.importorskip("PIL.Image")
     core.write_report(motion, tmp_path / "plots.png")
-    with Image.open(tmp_path / "plots.png") as image:
+    with pillow.open(tmp_path / "plots.png") as image:
         assert image.width == 1440 < image.height
     paths = core.write_plots(motion, tmp_path / "each", format="svg")
     assert [path.name for path in paths] == ["legs.svg", "balance.svg", "footprints.svg"]

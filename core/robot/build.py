@@ -104,7 +104,8 @@ class Build:
         """Of the ankle over a flat sole."""
         sole = self.soles[side]
         corner = self.at_rest(Point(sole.body, sole.corners[0]))
-        return float(dot(self.at_rest(self.legs[side].end) - corner, self.axes[:, 2]))
+        up = self.rest.poses[sole.body, :3, :3] @ sole.axes[:, 2]
+        return float(dot(self.at_rest(self.legs[side].end) - corner, up))
 
     def _body(self, role: str, name: str) -> int:
         robot = self.robot

@@ -6,13 +6,15 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import warn
-from ..geometry import place
+from ..geometry import FORWARD, LEFT, UP, from_rotation_vectors, place
 from ..trees import subtree
 from .rest import RestShape
 from .solids import known_solids
 
 # Forward and left signs of the corners: the heel's two, then the toe's.
 _QUADRANTS = np.array([[-1, 1], [-1, -1], [1, 1], [1, -1]])
+_TILTS = np.linspace(-1.2, 1.2, 241)  # radians
+_DOWNWARD = np.stack([np.sin(_TILTS), -np.cos(_TILTS)], axis=1)
 # In leg lengths:
 _FLATNESS = 0.008
 _GUESSED_SOLE = np.array([0.16, 0.06])  # half length and half width
@@ -34,19 +36,37 @@ class Sole:
 
 
 def find_sole(rest: RestShape, foot: int, axes: Floats, leg_length: float) -> Sole:
-    """The underside of a foot that is flat at rest, in a robot whose world axes are `axes`."""
+    """The underside of a foot at rest, in a robot whose world axes are `axes`."""
     below, anchor = subtree(rest.children, foot), rest.anchors[foot]
-    clouds = [
-        (place(rest.poses[solid.body], solid.points) - anchor) @ axes - [0, 0, solid.radius]
-        for solid in known_solids(rest.robot)
-        if solid.body in below
-    ]
-    if clouds:
-        corners = _corners(np.concatenate(clouds), _FLATNESS * leg_length)
+    solids = [solid for solid in known_solids(rest.robot) if solid.body in below]
+
+    def underside(frame: Floats) -> Floats:
+        clouds = (
+            (place(rest.poses[s.body], s.points) - anchor) @ frame - s.radius * UP for s in solids
+        )
+        return np.concatenate(list(clouds))
+
+    if solids:
+        axes = axes @ from_rotation_vectors(_pitch(underside(axes), _FLATNESS * leg_length) * LEFT)
+        corners = _corners(underside(axes), _FLATNESS * leg_length)
     else:
         corners = _guess(rest, foot, axes, leg_length)
     to_body = np.linalg.inv(rest.poses[foot])
     return Sole(foot, place(to_body, anchor + corners @ axes.T), to_body[:3, :3] @ axes)
+
+
+def _pitch(points: Floats, flatness: float) -> float:
+    """Radians, toe down, of the sole in (N, 3) points: zero unless the foot rests on one end."""
+    ahead, up = points[:, 0], points[:, 2]
+    if np.ptp(ahead[up <= up.min() + 2 * flatness]) >= 0.6 * np.ptp(ahead):
+        return 0.0
+    # The longest edge of the side view that has the whole foot above it.
+    ends = points[np.unique((points[:, ::2] @ _DOWNWARD.T).argmax(axis=0))]
+    edges = np.diff(ends[np.argsort(ends[:, 0])], axis=0)
+    forward, _, rise = max(
+        edges, key=lambda edge: float(np.hypot(edge[0], edge[2])), default=FORWARD
+    )
+    return float(-np.arctan2(rise, forward))
 
 
 def _corners(points: Floats, flatness: float) -> Floats:
