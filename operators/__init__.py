@@ -2,11 +2,30 @@
 
 import bpy
 
-from . import binding, edit, export, imports, preview, properties, report, review, robots, solve
+from . import (
+    binding,
+    edit,
+    export,
+    footwork,
+    graph,
+    imports,
+    preview,
+    properties,
+    report,
+    review,
+    robots,
+    routines,
+    segments,
+    solve,
+)
 
 CLASSES = (
     *properties.CLASSES,
     *imports.CLASSES,
+    *segments.CLASSES,
+    *graph.CLASSES,
+    *routines.CLASSES,
+    *footwork.CLASSES,
     *robots.CLASSES,
     *binding.CLASSES,
     *solve.CLASSES,

@@ -18,7 +18,8 @@ from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from ..core.settings import MAX_FPS, Axis, Settings, SourceOptions
 from ..scene.robot_record import can_be_robot, is_robot
-from . import binding_table, lists
+from . import binding_table, lists, move_properties
+from .segment_lists import mark_moves
 
 _SETTINGS, _OPTIONS = Settings(), SourceOptions()
 _AXES = [
@@ -216,6 +217,7 @@ def _is_robot(_: Any, obj: bpy.types.Object) -> bool:
 
 def _source_chosen(bench: Any, _: bpy.types.Context) -> None:
     binding_table.refill(bench, new_robot=False)
+    mark_moves(bench)
 
 
 def _robot_chosen(bench: Any, _: bpy.types.Context) -> None:
@@ -246,6 +248,7 @@ class Workbench(bpy.types.PropertyGroup):
         options={"HIDDEN"},
     )
     table: PointerProperty(type=binding_table.Table)
+    moves: PointerProperty(type=move_properties.Moves)
     solve: PointerProperty(type=SolveProperties)
     solve_range: PointerProperty(type=FrameRange)
     edit_range: PointerProperty(type=FrameRange)
@@ -285,4 +288,11 @@ def as_typed(value: Any) -> Any:
     return float(str(np.float32(value))) if isinstance(value, float) else value
 
 
-CLASSES = (*binding_table.CLASSES, *lists.CLASSES, SolveProperties, FrameRange, Workbench)
+CLASSES = (
+    *binding_table.CLASSES,
+    *lists.CLASSES,
+    *move_properties.CLASSES,
+    SolveProperties,
+    FrameRange,
+    Workbench,
+)

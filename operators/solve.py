@@ -24,6 +24,7 @@ from .binding_table import adopt, is_automatic
 from .lists import list_faults
 from .properties import chosen, workbench
 from .review import store_quality
+from .segment_lists import mark_moves
 
 _SOLVING_SHARE = 0.9  # of the wait; reviewing takes the rest
 
@@ -142,6 +143,7 @@ class RestorePace(Step):
         source = chosen(context, "source")
         check_keyable(source)
         pacing.restore_pace(source)
+        mark_moves(workbench(context))
         return f"{source.name} moves at their own pace"
 
 
@@ -185,6 +187,7 @@ def _keep(context: bpy.types.Context, scene: bpy.types.Scene, task: Task, outcom
     if not (source.kinemime_contacts.corrected and source.kinemime_contacts.are_current()):
         source.kinemime_contacts.fill(task.whole, task.frames)
     _pace(source, task, motion, frames)
+    mark_moves(bench)
     show_frames(scene, obj)
     if bpy.app.background:
         print(*outcome.quality.lines(), sep="\n")

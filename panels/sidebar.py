@@ -6,7 +6,7 @@ import bpy
 
 from ..operators import jobs
 from ..scene.pacing import is_in_step
-from . import binding, review, robot
+from . import binding, moves, review, robot
 from .menus import SamplesMenu
 from .section import Folded, Section, frame_range, paragraph
 
@@ -82,6 +82,7 @@ class ExportPanel(Section):
 
 CLASSES = (
     SourcePanel,
+    *moves.CLASSES,
     *robot.CLASSES,
     *binding.CLASSES,
     *(SolvePanel, SettingsPanel, MotorsPanel),

@@ -1,6 +1,7 @@
 """Where the person stands in the viewport, and what is in view."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -15,6 +16,7 @@ from .curves import curves_of
 from .poses import pose_bones
 from .rig_survey import motion_space
 from .robot_record import is_robot
+from .timeline import show_frames
 
 GAP = 1.5  # leg lengths
 
@@ -69,6 +71,27 @@ def hide_replaced(obj: bpy.types.Object | None) -> None:
         unmoved = np.allclose(cube.matrix_world, np.eye(4)) and cube.dimensions[:] == (2, 2, 2)
         if unmoved and len(cube.data.vertices) == 8:
             cube.hide_set(True)
+
+
+def show_instead(
+    scene: bpy.types.Scene, person: bpy.types.Object, replaced: bpy.types.Object | None
+) -> None:
+    """Bring a person into view and onto the timeline."""
+    hide_replaced(replaced)
+    for part in (person, *(person.children or ())):
+        part.hide_set(False)
+    with suppress(KinemimeError):
+        show_frames(scene, person)
+
+
+def look_over(screen: Any, size: float) -> None:
+    """Turn the viewports to look down along +X on so many metres of floor about the origin."""
+    for area in screen.areas if screen else ():
+        view = area.spaces.active.region_3d if area.type == "VIEW_3D" else None
+        if view and view.view_perspective != "CAMERA":
+            view.view_location = (0, 0.1 * size, 0)
+            view.view_rotation = Euler((1.1, 0, -1.4)).to_quaternion()
+            view.view_distance = 2.4 * size
 
 
 def look_at(screen: Any, person: bpy.types.Object, leg_length: float) -> None:

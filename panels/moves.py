@@ -1,0 +1,239 @@
+"""The sidebar's Moves section: segments, the graph, routines and the footwork study."""
+
+from typing import Any
+
+import bpy
+
+from ..operators.graph_store import has_graph
+from ..operators.move_properties import join_name
+from ..operators.segment_lists import segments_of
+from .section import Folded, Listing, Section, paragraph
+
+
+def _ends(layout: Any, factor: float) -> tuple[Any, Any]:
+    """A row's left part, and its right part, which is aligned to the right."""
+    split = layout.split(factor=factor)
+    left, right = split.row(), split.row(align=True)
+    right.alignment = "RIGHT"
+    return left, right
+
+
+def _list(layout: Any, kind: Any, owner: Any, items: str, active: str, rows: int = 2) -> Any:
+    """Draw a list, and return the column beside it."""
+    row = layout.row()
+    rows = max(rows, min(len(getattr(owner, items)), 5))
+    row.template_list(kind.bl_idname, "", owner, items, owner, active, rows=rows)
+    return row.column(align=True)
+
+
+def _set_join(layout: Any, source: str, target: str, **looks: Any) -> None:
+    button = layout.operator("kinemime.add_join", **looks)
+    button.source, button.target = source, target
+
+
+class SegmentList(Listing):
+    bl_idname = "KINEMIME_UL_segments"
+
+    def fill(self, layout: Any, segment: Any) -> None:
+        split = layout.split(factor=0.65)
+        split.prop(segment, "label", text="", emboss=False)
+        split.prop(segment, "start", text="")
+
+
+class ClipList(Listing):
+    bl_idname = "KINEMIME_UL_clips"
+
+    def fill(self, layout: Any, clip: Any) -> None:
+        if clip.person and clip.person.name in clip.id_data.objects:
+            layout.label(text=clip.person.name, icon="ARMATURE_DATA")
+        else:
+            layout.label(text=f"{clip.name} (deleted)", icon="ERROR")
+
+
+class NodeList(Listing):
+    bl_idname = "KINEMIME_UL_nodes"
+
+    def fill(self, layout: Any, move: Any) -> None:
+        left, right = _ends(layout, 0.55)
+        left.label(text=move.name)
+        right.label(text=f"{move.label}, {move.seconds:.1f} s")
+
+
+class JoinList(Listing):
+    bl_idname = "KINEMIME_UL_joins"
+
+    def fill(self, layout: Any, join: Any) -> None:
+        left, right = _ends(layout, 0.82)
+        left.label(text=join.name, icon="USER" if join.manual else "NONE")
+        right.label(text=f"{join.cost:.2f}")
+
+
+class OrderList(Listing):
+    bl_idname = "KINEMIME_UL_order"
+
+    def fill(self, layout: Any, item: Any) -> None:
+        layout.prop(item, "move", text="", emboss=False)
+
+
+class NodesMenu(bpy.types.Menu):
+    bl_idname = "KINEMIME_MT_nodes"
+    bl_label = "Add Move"
+    bl_description = "Put a move at the end of the list"
+
+    def draw(self, context: Any) -> None:
+        for move in context.scene.kinemime.moves.nodes:
+            text = f"{move.name} ({move.label})"
+            button: Any = self.layout.operator("kinemime.add_to_order", text=text)
+            button.move = move.name
+
+
+class MovesPanel(Folded):
+    bl_idname = "KINEMIME_PT_moves"
+    bl_label = "Moves"
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        row = layout.row(align=True)
+        row.operator("kinemime.segment", icon="MARKER_HLT")
+        row.operator("kinemime.segment", text="As One").whole = True
+        row.operator("kinemime.plot_profiles", text="", icon="GRAPH")
+        if segments := segments_of(bench.source):
+            _list(layout, SegmentList, segments, "spans", "active")
+            row = layout.row(align=True)
+            row.operator("kinemime.split_segment")
+            row.operator("kinemime.merge_segments")
+        elif not bench.moves.clips:
+            paragraph(layout, context, "Import and Segment each clip, then build the graph.")
+
+
+class ThresholdsPanel(Folded):
+    bl_idname = "KINEMIME_PT_thresholds"
+    bl_label = "Thresholds"
+    bl_parent_id = MovesPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        column = layout.column(align=True)
+        for name in ("speed_threshold", "curvature_threshold", "shortest"):
+            column.prop(bench.moves.cutting, name)
+        layout.row().prop(bench.moves.cutting, "breaks", expand=True)
+        paragraph(layout, context, "Press Segment to use them.")
+
+
+class GraphPanel(Section):
+    bl_idname = "KINEMIME_PT_graph"
+    bl_label = "Graph"
+    bl_parent_id = MovesPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        moves = bench.moves
+        if moves.clips:
+            beside = _list(layout, ClipList, moves, "clips", "clip")
+            beside.operator("kinemime.remove_clip", text="", icon="REMOVE")
+        row = layout.row(align=True)
+        row.operator("kinemime.build_graph", icon="NODETREE")
+        row.operator("kinemime.plot_graph", text="", icon="IMAGE_DATA")
+        row.operator("kinemime.load_graph", text="", icon="FILE_FOLDER")
+        row.operator("kinemime.save_graph", text="", icon="FILE_TICK")
+        if has_graph(moves) and moves.outdated:
+            paragraph(layout, context, "Build again to use your changes.", "ERROR")
+        elif has_graph(moves):
+            layout.label(text=f"Moves: {len(moves.nodes)}, joins: {len(moves.joins)}")
+
+
+class VariantsPanel(Folded):
+    bl_idname = "KINEMIME_PT_variants"
+    bl_label = "Mirror, Reverse, Loop"
+    bl_parent_id = GraphPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        _list(layout, NodeList, bench.moves, "nodes", "node")
+        row = layout.row(align=True)
+        for kind, text in (("mirrored", "Mirror"), ("reversed", "Reverse"), ("loop", "Loop")):
+            row.operator("kinemime.add_variant", text=text).kind = kind
+
+
+class JoinsPanel(Folded):
+    bl_idname = "KINEMIME_PT_joins"
+    bl_label = "Joins"
+    bl_parent_id = GraphPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        moves = bench.moves
+        column = layout.column(align=True)
+        column.prop(moves.joining, "max_cost")
+        column.prop(moves.joining, "blend_seconds")
+        column.prop(moves.joining, "blend", text="")
+        layout.prop(moves.joining, "keep_heading")
+        _list(layout, JoinList, moves, "joins", "join")
+        row = layout.row(align=True)
+        if 0 <= moves.join < len(moves.joins):
+            join = moves.joins[moves.join]
+            _set_join(row, join.source, join.target, text=_blend_text(join), icon="IPO_EASE_IN_OUT")
+        row.operator("kinemime.add_join", text="" if moves.joins else "Add Join", icon="ADD")
+        row.operator("kinemime.remove_join", text="", icon="REMOVE")
+
+
+def _blend_text(join: Any) -> str:
+    if not join:
+        return "Set Blend"
+    kind = "SLERP" if join.blend == "slerp" else "Inertial"
+    return f"{kind}, {join.seconds:.2f} s" if join.seconds else "No Blend"
+
+
+class RoutinePanel(Section):
+    bl_idname = "KINEMIME_PT_routine"
+    bl_label = "Routine"
+    bl_parent_id = MovesPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        moves = bench.moves
+        if has_graph(moves):
+            layout.row().prop(moves, "mode", expand=True)
+            _draw_mode(layout, context, moves)
+        row = layout.row(align=True)
+        row.operator("kinemime.synthesize", icon="SEQUENCE")
+        playing = context.screen.is_animation_playing
+        row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
+        row.operator("kinemime.export_person", text="", icon="EXPORT")
+
+
+def _draw_mode(layout: Any, context: bpy.types.Context, moves: Any) -> None:
+    if moves.mode == "random":
+        row = layout.row(align=True)
+        row.prop(moves, "seconds")
+        row.prop(moves, "seed")
+    elif moves.mode == "points":
+        paragraph(layout, context, "Select empties on the floor. They are visited by name.")
+    elif moves.mode == "curve":
+        layout.prop(moves, "curve", text="", icon="CURVE_DATA")
+    elif not moves.order:
+        paragraph(layout, context, "All moves in their own order, or:")
+        layout.menu(NodesMenu.bl_idname, icon="ADD")
+    else:
+        beside = _list(layout, OrderList, moves, "order", "place", rows=3)
+        beside.menu(NodesMenu.bl_idname, text="", icon="ADD")
+        for change, icon in (("remove", "REMOVE"), ("up", "TRIA_UP"), ("down", "TRIA_DOWN")):
+            beside.operator("kinemime.change_order", text="", icon=icon).change = change
+        if 0 < moves.place < len(moves.order):
+            source, target = (moves.order[moves.place + step].move for step in (-1, 0))
+            text = _blend_text(moves.joins.get(join_name(source, target)))
+            _set_join(layout, source, target, text=text, icon="IPO_EASE_IN_OUT")
+
+
+class FootworkPanel(Folded):
+    bl_idname = "KINEMIME_PT_footwork"
+    bl_label = "Footwork Study"
+    bl_parent_id = MovesPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        layout.operator("kinemime.footwork", icon="PLAY")
+        paragraph(layout, context, "With the sample steps, or your own:")
+        column = layout.column(align=True)
+        for name in ("start_step", "side_step", "cross_step"):
+            column.prop(bench.moves, name)
+
+
+CLASSES = (
+    *(SegmentList, ClipList, NodeList, JoinList, OrderList, NodesMenu),
+    *(MovesPanel, ThresholdsPanel, GraphPanel, VariantsPanel, JoinsPanel, RoutinePanel),
+    FootworkPanel,
+)
