@@ -5,12 +5,13 @@ import shlex
 
 import pytest
 from kinemime.cli import main
-from shared_data import ROOT
+from shared_data import ROOT, needs_pillow
 
 PAGES = ["README.md", "docs/retargeting.md", "docs/moves.md"]
 
 
 @pytest.mark.parametrize("page", PAGES)
+@needs_pillow
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text, names = (ROOT / page).read_text(encoding="utf-8"), {}

@@ -8,6 +8,7 @@ from kinemime.core.graph.segmenting import Segment, profiles
 from kinemime.core.plots import Dots, Label, Line, Polygons, Rule, save_chart
 from kinemime.core.report.moves import graph_chart, profiles_chart
 from kinemime.core.settings import GraphSettings, SegmentSettings
+from shared_data import needs_pillow
 
 
 def of_kind(panel, kind):
@@ -19,6 +20,7 @@ def graph_of(labels, joins):
     return Graph((), moves, tuple(joins), GraphSettings())
 
 
+@needs_pillow
 def test_profiles_show_thresholds_cuts_and_labels(tmp_path):
     clip = read_motion("side_step")
     segments = [Segment(0, 1, "idle"), Segment(1, clip.duration, "a <lunge>")]

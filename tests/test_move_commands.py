@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from kinemime.cli import main
 from kinemime.core import read_motion
+from shared_data import needs_pillow
 
 
 @pytest.fixture
@@ -24,6 +25,7 @@ def table(path):
     return np.loadtxt(path, delimiter=",", skiprows=1)
 
 
+@needs_pillow
 def test_a_persons_sequence_is_cut_where_its_moves_meet(run, tmp_path):
     played = json.loads(run("sequence start_step wave side_step -o all.bvh --fps 60 --json"))
     clip = read_motion("all.bvh")

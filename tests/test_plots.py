@@ -12,6 +12,7 @@ from kinemime.core.plots import save_chart as save
 from kinemime.core.plots.drawing import Clipped, shortened, text_width
 from kinemime.core.plots.layout import lay_out
 from kinemime.core.plots.scales import merged, round_ticks, thinned
+from shared_data import needs_pillow
 
 SVG = "{http://www.w3.org/2000/svg}"
 TIMES = np.linspace(0, 10, 101)
@@ -93,6 +94,7 @@ def test_a_square_stays_square_to_scale():
 
 @pytest.mark.parametrize("values", [[], [3.0], [np.nan] * 3, [2.0] * 3, [0, np.inf, 1e30]])
 @pytest.mark.filterwarnings("error")
+@needs_pillow
 def test_degenerate_data_is_drawn(tmp_path, values):
     y = np.array(values)
     x = np.arange(len(y), dtype=float)
@@ -102,6 +104,7 @@ def test_degenerate_data_is_drawn(tmp_path, values):
     assert re.findall("nan|inf|lost", (tmp_path / "a.svg").read_text()) == []
 
 
+@needs_pillow
 def test_names_stay_text_and_are_listed_once(tmp_path):
     name = '</svg><b a="1">&é膝'
     line = Line(TIMES, TIMES, label=name + "\0\udc80")

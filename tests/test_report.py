@@ -16,7 +16,7 @@ from kinemime.core.report.study import study
 from kinemime.core.timing import runs
 from made_motions import odd_robot, wander
 from mujoco_oracle import read_quietly
-from shared_data import DATA, G1, needs_shared
+from shared_data import DATA, G1, needs_pillow, needs_shared
 
 MAIN = ["hip pitch", "hip roll", "knee pitch", "ankle pitch", "ankle roll"]
 
@@ -185,6 +185,7 @@ def test_plots_as_images(tmp_path, motion):
     assert "Knee pitch" in Page(paths[0]).texts
 
 
+@needs_pillow
 def test_the_command_writes_the_page_and_the_plots(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     line = "retarget wave --robot humanoid -o a.html -o a.svg --plots each --fps 20"
@@ -204,6 +205,7 @@ def test_without_pillow_the_command_refuses_before_it_writes(tmp_path, monkeypat
     assert list(tmp_path.iterdir()) == []
 
 
+@needs_pillow
 def test_refusals_leave_the_old_file(tmp_path, motion):
     path = tmp_path / "report.html"
     path.write_text("old")
