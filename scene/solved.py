@@ -11,13 +11,14 @@ import numpy as np
 from ..core.arrays import Floats, Indices
 from ..core.contact import Contact, contacts_between
 from ..core.formats.binding_file import binding_from_text, binding_to_text
+from ..core.geometry import unit
 from ..core.retarget.binding import Binding
 from ..core.robot.anatomy import find_robot_anatomy
 from ..core.robot.build import Build
 from ..core.robot.model import Robot
 from ..core.robot.motion import RobotMotion
 from . import records
-from .curves import action_of
+from .curves import action_of, curves_of, keys_of
 from .poses import pose_bones
 from .robot_record import is_robot, load_robot
 from .robot_rig import body_bones
@@ -105,6 +106,14 @@ def as_solved(obj: bpy.types.Object, motion: RobotMotion, frames: Floats) -> Rob
         return motion
     arrays = records.load_arrays(action, "solved")
     count = len(arrays["joint_values"])
+    places, fps = _scaled_places(obj, frames, count), motion.fps
+    if places is not None:
+        # From here on it is as if the solve had made these frames.
+        own_fps = records.load(action, "timing")["fps"]
+        arrays = {"source_times": np.arange(count) / own_fps, **arrays}
+        arrays = {name: _at(places, values) for name, values in arrays.items()}
+        arrays["root_rotations"] = unit(arrays["root_rotations"])
+        count, fps = len(frames), fps * (places[1] - places[0])
     index = _solved_frames(frames, content["first_frame"], count)
     known, nearest = (index >= 0) & (index < count), np.clip(index, 0, count - 1)
     changes = {name: arrays[name][nearest] for name in _EXTRAS if name in arrays}
@@ -114,7 +123,7 @@ def as_solved(obj: bpy.types.Object, motion: RobotMotion, frames: Floats) -> Rob
     if index[0] and "source_times" not in changes:
         changes["source_times"] = np.where(known, index / motion.fps, np.nan)
     # A change of the scene's rate since then has changed how long a frame lasts.
-    stretch = (records.load(action, "timing") or {"fps": motion.fps})["fps"] / motion.fps
+    stretch = (records.load(action, "timing") or {"fps": fps})["fps"] / fps
     contacts = [Contact(side, a * stretch, b * stretch, z) for side, a, b, z in content["contacts"]]
     start = index[0] / motion.fps
     kept = contacts_between(contacts, start, start + motion.duration)
@@ -135,6 +144,24 @@ def _leg_bones(obj: bpy.types.Object, robot: Robot, binding: Binding) -> dict[st
     with warnings.catch_warnings(action="ignore"):  # the solve gave them
         legs = Build(robot, binding.links).legs
     return {side: [bones[leg.start.body].name, bones[leg.last].name] for side, leg in legs.items()}
+
+
+def _scaled_places(obj: bpy.types.Object, frames: Floats, count: int) -> Floats | None:
+    """(T,) where each frame lies among the solve's `count`, if its keys were scaled in time."""
+    curves = [curve for curve in curves_of(obj) if len(curve.keyframe_points) == count]
+    if not curves or len(frames) in (1, count) or count < 2 or made_action(obj) != action_of(obj):
+        return None
+    keys, step = keys_of(curves[0])[:, 0], np.diff(frames).mean()
+    gap = np.diff(keys).mean()
+    is_even = np.allclose(np.diff(keys), gap, rtol=0.05)
+    if not is_even or abs(gap - step) * count < step / 2 or abs(keys[0] - frames[0]) > step / 2:
+        return None
+    return np.asarray((frames - keys[0]) / gap)
+
+
+def _at(places: Floats, values: Floats) -> Floats:
+    rows = np.arange(len(values))
+    return np.apply_along_axis(lambda column: np.interp(places, rows, column), 0, values)
 
 
 def _solved_frames(frames: Floats, first_frame: float, count: int) -> Indices:

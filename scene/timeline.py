@@ -9,11 +9,12 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from . import records
-from .curves import NewAction, action_of, curves_of, strips_of
+from .curves import NewAction, action_of, curves_of, keys_of, strips_of
 from .poses import pose_bones
 
 # The share of a step by which single precision may shorten a long action.
 _SLACK = 0.25
+_ASTRAY = 0.05  # of a step
 
 
 def scene_rate(scene: bpy.types.Scene) -> float:
@@ -37,6 +38,7 @@ def frames_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> tuple[Floats, fl
     timing = records.load(made_action(obj), "timing") or {"fps": rate, "scene_fps": rate}
     step = timing["scene_fps"] / timing["fps"]
     first, last = frame_span(scene, obj)
+    first = _in_phase(obj, first, step)
     frames = _frames(first, int((last - first) / step + _SLACK) + 1, step)
     return frames, timing["fps"] * (rate / timing["scene_fps"])
 
@@ -92,6 +94,19 @@ def show_frames(scene: bpy.types.Scene, obj: bpy.types.Object) -> None:
 def _frames(start: float, count: int, step: float) -> Floats:
     # Rounded as Blender rounds a key's time, so that reading lands on the keys exactly.
     return (start + step * np.arange(count)).astype(np.float32).astype(float)
+
+
+def _in_phase(obj: bpy.types.Object, first: float, step: float) -> float:
+    """The frame nearest `first` from which steps land on our keys, should the user's come first."""
+    curves = curves_of(obj)
+    if not (curves and records.has(action_of(obj), "timing")):
+        return first
+    keys = keys_of(max(curves, key=lambda curve: len(curve.keyframe_points)))[:, 0]
+    regular = keys[:-1][np.isclose(np.diff(keys), step, rtol=_ASTRAY)]
+    if 2 * len(regular) < len(keys):
+        return first
+    miss = math.remainder(regular[len(regular) // 2] - first, step)
+    return first + miss if abs(miss) > _ASTRAY * step else first
 
 
 def _ends(obj: bpy.types.Object) -> list[float]:

@@ -8,6 +8,7 @@ from hand_built import walker
 from kinemime.operators import binding_table
 from kinemime.panels.overlay import rings
 from kinemime.scene import records
+from kinemime.scene.curves import curves_of
 from kinemime.scene.edits import take_of
 from played import played_heads, save_and_reopen
 
@@ -113,3 +114,31 @@ def test_own_robot_is_solved_again_after_a_bone_is_renamed(scene):
     moved = played_heads(robot, ["pelvis", "sole.L"], [13])[0] - before
     assert moved[:, 2] == pytest.approx([-0.05, 0], abs=0.01)
     assert {side for side, _, _ in rings(bpy.context)} == {"left", "right"}
+
+
+def test_key_before_the_start_leaves_the_solved_frames_as_they_are(tmp_path):
+    """At 24 frames a second, with a clip of 30, frame 0 is no whole number of steps before 1."""
+    bench = set_up()
+    ops.retarget()
+    before = exported(tmp_path)
+    bench.robot.pose.bones["left_knee"].keyframe_insert("rotation_euler", index=0, frame=0)
+    np.testing.assert_allclose(exported(tmp_path)[1:, 1:], before[:, 1:], atol=1e-4)
+    assert not take().keyed_edits()
+
+
+@pytest.mark.parametrize("factor", [2, 1.3])
+def test_contacts_follow_keys_that_are_scaled_in_time(factor):
+    bench = set_up()
+    ops.retarget()
+    before = take().motion
+    for curve in curves_of(bench.robot):
+        for key in curve.keyframe_points:
+            key.co.x = 1 + factor * (key.co.x - 1)
+        curve.update()
+    after = take()
+    starts = [factor * contact.start for contact in before.contacts]
+    assert [contact.start for contact in after.motion.contacts] == pytest.approx(starts, abs=1e-3)
+    assert after.motion.source_times[-1] == pytest.approx(before.duration, abs=0.03)
+    assert not after.keyed_edits()
+    ops.review()
+    assert not bench.robot.animation_data.action.kinemime_faults
