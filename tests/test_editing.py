@@ -268,3 +268,13 @@ def test_a_start_pose_says_where_the_head_looks_ahead():
     motion = retarget(clip, robot, replace(bind(clip, robot), start_pose={"neck_pitch": 0.3}))
     raised = column(motion, "neck_pitch") - column(solved("side_step"), "neck_pitch")
     np.testing.assert_allclose(raised, 0.3, atol=0.02)
+
+
+def test_fit_to_motors_lengthens_a_hurried_lead():
+    clip = clip_of("cross_step").between(0.5, 2.5)
+    hurried, fitted = (
+        retarget(clip, slow_robot(), settings=Settings(lead_out=0.3, fit_to_motors=fit))
+        for fit in (False, True)
+    )
+    assert np.isnan(hurried.source_times).sum() == 9 < np.isnan(fitted.source_times).sum()
+    assert assess(fitted, clip).top_speed_frames == 0

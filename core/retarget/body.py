@@ -24,6 +24,7 @@ from .posture import working_limits
 
 # Slower misses footfalls; faster adds nothing that interpolation does not.
 _SLOWEST_SOLVE, _FASTEST_SOLVE = 20.0, 61.0
+_PACING_ROUNDS = 3
 
 
 @single_threaded()
@@ -44,8 +45,8 @@ def retarget(
     fps = settings.fps or clip.fps
     rate = fps * math.ceil(_SLOWEST_SOLVE / fps) / math.ceil(fps / _FASTEST_SOLVE)
     if settings.fit_to_motors and np.isfinite(limits.speed).any():
-        pairing = _slowed(pairing, settings, limits, rate, part_of(progress, 0, 0.5))
-        progress = part_of(progress, 0.5, 1)
+        pairing = _slowed(pairing, settings, limits, rate, part_of(progress, 0, 0.7))
+        progress = part_of(progress, 0.7, 1)
     times = frame_times(pairing.figure.duration, fps)
     figure = covering(pairing.figure, rate, times[-1])
     trajectory = Follower(pairing, settings, limits).solve(figure, progress)
@@ -73,11 +74,19 @@ def _slowed(
 ) -> Pairing:
     """The pairing with time stretched wherever motors of any speed would outrun the robot's."""
     unhurried = replace(limits, speed=np.full_like(limits.speed, np.inf))
-    figure = covering(pairing.figure, fps, pairing.figure.duration)
-    shown = pace(
-        Follower(pairing, settings, unhurried).solve(figure, progress).values, limits.speed, fps
-    )
-    return pairing if shown is None else replace(pairing, timing=(shown, fps))
+    # A slowed passage is smoothed less and so turns out sharper, which the next round sees.
+    for index in range(_PACING_ROUNDS):
+        figure = covering(pairing.figure, fps, pairing.figure.duration)
+        share = part_of(progress, index / _PACING_ROUNDS, (index + 1) / _PACING_ROUNDS)
+        shown = pace(
+            Follower(pairing, settings, unhurried).solve(figure, share).values, limits.speed, fps
+        )
+        if shown is None:
+            break
+        pairing = replace(
+            pairing, timing=(sample(*pairing.timing, shown) if pairing.timing else shown, fps)
+        )
+    return pairing
 
 
 def _travel(pairing: Pairing, times: Floats) -> Floats:

@@ -38,6 +38,7 @@ _STAGES = (
     Stage(footing=5, collision=1, smoothing=4, iterations=14, tolerance=0.005),
 )
 _LIFT_OFF, _TOUCH_DOWN = 0.25, 0.8  # shares of a lead
+_STRETCHES = (1, 1.5, 2.2, 3.3, 5, 8)
 _RUN_UP = 0.2  # seconds in which the motion's own speed is gained
 # In leg lengths:
 _NEAR, _STEP_HEIGHT = 0.08, 0.06
@@ -52,10 +53,11 @@ def with_leads(motion: RobotMotion, bound: BoundRobot, settings: Settings) -> Ro
         return motion
     constraints = Constraints(bound, settings, working_limits(bound.build, settings.limit_margin))
     middle, fps = Trajectory(motion.travelling_poses(), motion.joint_values), motion.fps
-    head, first = _lead_in(constraints, middle, motion.contacts, before, fps)
-    tail, last = _lead_in(
+    head, first = _fitted_lead(constraints, middle, motion.contacts, before, fps)
+    tail, last = _fitted_lead(
         constraints, middle[::-1], _reversed(motion.contacts, motion.duration), after, fps
     )
+    before, after = len(head), len(tail)
     pieces, start = (head, middle, tail[::-1]), before / fps
     contacts = [
         *first,
@@ -79,6 +81,22 @@ def with_leads(motion: RobotMotion, bound: BoundRobot, settings: Settings) -> Ro
 
 def _reversed(contacts: Sequence[Contact], duration: float) -> list[Contact]:
     return [replace(c, start=duration - c.end, end=duration - c.start) for c in contacts]
+
+
+def _fitted_lead(
+    constraints: Constraints,
+    motion: Trajectory,
+    contacts: Sequence[Contact],
+    count: int,
+    fps: float,
+) -> tuple[Trajectory, list[Contact]]:
+    """When fitting to the motors, a lead that they are too slow for is made longer."""
+    for stretch in _STRETCHES if constraints.settings.fit_to_motors else (1,):
+        lead, steps = _lead_in(constraints, motion, contacts, round(stretch * count), fps)
+        speeds = np.abs(np.diff(lead.values, axis=0, append=motion.values[:1])) * fps
+        if (speeds < 0.97 * constraints.limits.speed).all():
+            break
+    return lead, steps
 
 
 def _lead_in(

@@ -7,8 +7,10 @@ import numpy as np
 from ..arrays import Floats
 from ..timing import blur, sliding
 
-# A slowed passage is smoothed less, and so turns out sharper: this leaves it room.
-_SPEED_SHARE = 0.85
+_HURRIED, _SPEED_SHARE = (
+    0.98,
+    0.88,
+)  # of a motor's speed: what calls for slowing, and what it aims at
 _EASE = 0.07  # seconds over which the pace changes
 _SLOWEST = 50.0  # times
 
@@ -19,7 +21,7 @@ def pace(values: Floats, speeds: Floats, fps: float) -> Floats | None:
     None if they are slow enough as they are.
     """
     demand = (np.abs(np.diff(values, axis=0)) * fps / speeds).max(axis=1, initial=0)
-    if not (demand > 1).any():
+    if not (demand > _HURRIED).any():
         return None
     stretch = np.clip(demand / _SPEED_SHARE, 1, _SLOWEST)
     # Widened first, so that easing does not wear the peaks down.
