@@ -19,22 +19,25 @@ CORE_PACKAGES = {
     "solver": {"human", "robot"},
     "retarget": {"solver", "human", "robot"},
     "graph": {"solver", "human"},
+    "design": {"retarget", "solver", "human", "robot"},
     "formats": set(),
     "plots": {"formats"},
-    "report": {"plots", "formats", "graph", "retarget", "human", "robot"},
+    "report": {"plots", "formats", "design", "graph", "retarget", "human", "robot"},
 }
 VALUE_TYPES = {
+    "core.design.model",
     "core.graph.model",
     "core.human.anatomy",
     "core.human.animation",
     "core.human.clip",
     "core.retarget.binding",
     "core.robot.kinematics",
+    "core.robot.linkage",
     "core.robot.model",
     "core.robot.motion",
 }
 # The public API, which joins the formats to the algorithms.
-FACADE = {"core.__init__", "core.moves"}
+FACADE = {"core.__init__", "core.designs", "core.moves"}
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils"}
 
 

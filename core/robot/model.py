@@ -1,4 +1,4 @@
-"""A robot as a tree of rigid links, in metres, kilograms, radians and seconds."""
+"""A robot as a tree of rigid links and what closes its loops: metres, kilograms and radians."""
 
 import math
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ import numpy as np
 from ..arrays import Floats, Indices
 
 ShapeKind = Literal["box", "sphere", "capsule", "cylinder", "ellipsoid", "mesh"]
+Drive = Literal["motor", "passive", "spring"]
+ClosureKind = Literal["ball", "hinge", "weld"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ class Link:
 class Coupling:
     """A joint's value as a polynomial, constant first, of the value of joint number `leader`.
 
-    The leader is a motor: whoever builds the robot composes chains of couplings.
+    The leader has no coupling itself: whoever builds the robot composes chains of them.
     """
 
     leader: int
@@ -77,7 +79,11 @@ class Joint:
         axis: (3,) unit vector in the link's frame.
         anchor: (3,) a point on the axis, in the link's frame.
         reference: The value at which the link has its `pose`.
-        coupling: Set where the joint follows another. Every other joint is a motor.
+        coupling: Set where the joint follows one other.
+        drive: A passive joint goes where its loop, tendon or coupling takes it. A spring is held
+            at `relaxed`, as nothing here knows its load.
+        stiffness: Of a spring, in newton metres a radian or newtons a metre.
+        ball: The name of the ball joint of which this is the X, Y or Z hinge, in that order.
     """
 
     name: str
@@ -91,6 +97,36 @@ class Joint:
     max_effort: float = math.inf
     reference: float = 0.0
     coupling: Coupling | None = None
+    drive: Drive = "motor"
+    stiffness: float = 0.0
+    relaxed: float = 0.0
+    ball: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Closure:
+    """A joint that closes a loop, by holding together two frames in different branches.
+
+    Attributes:
+        kind: A ball shares the frames' origin, a hinge their Z axis too, and a weld everything.
+        links: The two links.
+        frames: (2, 4, 4) each frame to its link.
+    """
+
+    name: str
+    kind: ClosureKind
+    links: tuple[int, int]
+    frames: Floats
+
+
+@dataclass(frozen=True)
+class Tendon:
+    """The values of `joints`, weighted by `coefficients`, always sum to `length`."""
+
+    name: str
+    joints: tuple[int, ...]
+    coefficients: tuple[float, ...]
+    length: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +145,8 @@ class Robot:
     joints: tuple[Joint, ...]
     bolted: bool = False
     excluded_pairs: frozenset[tuple[int, int]] = frozenset()
+    closures: tuple[Closure, ...] = ()
+    tendons: tuple[Tendon, ...] = ()
 
     @cached_property
     def joint_names(self) -> tuple[str, ...]:
@@ -133,6 +171,11 @@ class Robot:
     @cached_property
     def reference(self) -> Floats:
         return np.array([joint.reference for joint in self.joints], float)
+
+    @cached_property
+    def motors(self) -> Indices:
+        """The joints that are neither passive nor springs."""
+        return np.flatnonzero([joint.drive == "motor" for joint in self.joints])
 
     def coupled(self, values: Floats) -> Floats:
         """(..., J) joint values with every follower set from its leader."""
