@@ -33,11 +33,6 @@ def move_names(_: Any, context: Any, __: str) -> list[str]:
     return [move.name for move in context.scene.kinemime.moves.nodes]
 
 
-def _names_and_labels(_: Any, context: Any, __: str) -> list[str]:
-    nodes = context.scene.kinemime.moves.nodes
-    return list(dict.fromkeys([*(m.name for m in nodes), *(m.label for m in nodes)]))
-
-
 def _outdate(group: Any, _: bpy.types.Context) -> None:
     group.id_data.kinemime.moves.outdated = True
 
@@ -149,7 +144,6 @@ class OrderItem(bpy.types.PropertyGroup):
     move: StringProperty(
         name="Move",
         description="A move's name, or a label for whichever such move joins best",
-        search=_names_and_labels,
     )
 
 
@@ -172,7 +166,7 @@ class Moves(bpy.types.PropertyGroup):
     graph: PointerProperty(type=bpy.types.Text, description="The data-block that holds the graph")
     outdated: BoolProperty(description="Clips or settings have changed since the graph was built")
     nodes: CollectionProperty(type=NodeItem)
-    node: IntProperty(name="Move", description="A move of the graph, its label and its seconds")
+    node: IntProperty(name="Move", description="A move of the graph, and its label")
     joins: CollectionProperty(type=JoinItem)
     join: IntProperty(name="Join", description="A join, and its cost: the lower, the more alike")
     mode: EnumProperty(
@@ -185,7 +179,7 @@ class Moves(bpy.types.PropertyGroup):
         ],
     )
     order: CollectionProperty(type=OrderItem)
-    place: IntProperty(name="Move", description="A move, and the blend that leads into it")
+    place: IntProperty(name="Move", description="Click to move it, or set the blend into it")
     seconds: FloatProperty(
         name="Length", description="Seconds", default=10, min=0.1, soft_max=120, max=3600
     )

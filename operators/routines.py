@@ -48,7 +48,7 @@ def add_routine(bench: Any, routine: Routine, name: str) -> Any:
     person.kinemime_contacts.corrected = True
     stage.stand_beside(person, None, 1.0, stage.GAP * clip.figure.leg_length)
     stage.show_instead(scene, person, bench.source)
-    bench.source = person
+    bench.source, bench.moves.clip = person, -1
     scene.frame_current = scene.frame_start
     show_frames(scene, person)
     return person

@@ -54,9 +54,9 @@ class NodeList(Listing):
     bl_idname = "KINEMIME_UL_nodes"
 
     def fill(self, layout: Any, move: Any) -> None:
-        left, right = _ends(layout, 0.55)
+        left, right = _ends(layout, 0.68)
         left.label(text=move.name)
-        right.label(text=f"{move.label}, {move.seconds:.1f} s")
+        right.label(text=move.label)
 
 
 class JoinList(Listing):
@@ -72,7 +72,7 @@ class OrderList(Listing):
     bl_idname = "KINEMIME_UL_order"
 
     def fill(self, layout: Any, item: Any) -> None:
-        layout.prop(item, "move", text="", emboss=False)
+        layout.label(text=item.move)
 
 
 class NodesMenu(bpy.types.Menu):
@@ -81,10 +81,14 @@ class NodesMenu(bpy.types.Menu):
     bl_description = "Put a move at the end of the list"
 
     def draw(self, context: Any) -> None:
-        for move in context.scene.kinemime.moves.nodes:
-            text = f"{move.name} ({move.label})"
-            button: Any = self.layout.operator("kinemime.add_to_order", text=text)
-            button.move = move.name
+        layout: Any = self.layout
+        nodes = context.scene.kinemime.moves.nodes
+        for move in nodes:
+            text = f"{move.name} ({move.label}, {move.seconds:.1f} s)"
+            layout.operator("kinemime.add_to_order", text=text).move = move.name
+        layout.separator()
+        for label in dict.fromkeys(move.label for move in nodes if move.label):
+            layout.operator("kinemime.add_to_order", text=f"Any {label}").move = label
 
 
 class MovesPanel(Folded):
@@ -97,7 +101,10 @@ class MovesPanel(Folded):
         row.operator("kinemime.segment", text="As One").whole = True
         row.operator("kinemime.plot_profiles", text="", icon="GRAPH")
         if segments := segments_of(bench.source):
-            _list(layout, SegmentList, segments, "spans", "active")
+            # Of one height, or each new routine would move Synthesize from under the pointer.
+            layout.template_list(
+                SegmentList.bl_idname, "", segments, "spans", segments, "active", rows=4, maxrows=4
+            )
             row = layout.row(align=True)
             row.operator("kinemime.split_segment")
             row.operator("kinemime.merge_segments")
@@ -176,7 +183,7 @@ def _blend_text(join: Any) -> str:
     if not join:
         return "Set Blend"
     kind = "SLERP" if join.blend == "slerp" else "Inertial"
-    return f"{kind}, {join.seconds:.2f} s" if join.seconds else "No Blend"
+    return f"Blend: {kind}, {join.seconds:.2f} s" if join.seconds else "Blend: None"
 
 
 class RoutinePanel(Section):
@@ -215,8 +222,9 @@ def _draw_mode(layout: Any, context: bpy.types.Context, moves: Any) -> None:
             beside.operator("kinemime.change_order", text="", icon=icon).change = change
         if 0 < moves.place < len(moves.order):
             source, target = (moves.order[moves.place + step].move for step in (-1, 0))
-            text = _blend_text(moves.joins.get(join_name(source, target)))
-            _set_join(layout, source, target, text=text, icon="IPO_EASE_IN_OUT")
+            if source in moves.nodes and target in moves.nodes:  # a label may be any move
+                text = _blend_text(moves.joins.get(join_name(source, target)))
+                _set_join(layout, source, target, text=text, icon="IPO_EASE_IN_OUT")
 
 
 class FootworkPanel(Folded):

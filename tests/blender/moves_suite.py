@@ -287,3 +287,21 @@ def test_the_biped_reaches_the_corners_of_the_drawn_court(scene):
     ops.import_motion(filepath="wave")
     scene.kinemime.moves.side_step = scene.kinemime.source
     assert_refused(ops.footwork, "goes nowhere")
+
+
+def test_an_armature_of_another_size_and_rate_joins_in(scene):
+    ops.import_motion(filepath="side_step")
+    own = scene.kinemime.source
+    del own.data["kinemime_skeleton"], own.animation_data.action["kinemime_clip"]
+    del own.animation_data.action["kinemime_timing"]
+    own.scale = (0.9, 0.9, 0.9)
+    ops.segment(whole=True)
+    moves = graph_of("wave")
+    assert stored_graph(moves).fps == 24
+    ops.synthesize()
+    assert [name for _, name in markers(scene)] == ["side_step", "wave"]
+    routine, first = (clip_of(scene, person).figure for person in (scene.kinemime.source, own))
+    assert routine.leg_length == pytest.approx(first.leg_length, rel=1e-3)
+    np.testing.assert_allclose(routine.points["hips"][-1], first.points["hips"][-1], atol=0.05)
+    moves.clip = 0
+    assert (scene.kinemime.source, markers(scene)) == (own, [(1, "side step")])
