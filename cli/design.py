@@ -1,0 +1,41 @@
+"""`kinemime design`: change where a robot's joints sit and point, so that it can do its motion."""
+
+import argparse
+from pathlib import Path
+
+from . import flags
+from .terminal import ProgressBar, show_warning
+
+
+def add_parser(add: flags.AddParser) -> None:
+    summary = "optimise a robot's lengths and axes for a motion"
+    parser = add("design", help=summary, description=summary)
+    parser.add_argument(
+        "problem", metavar="PROBLEM", help="a design problem as JSON, or an example such as kickbot"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="the folder for the new design, its motor CSV, plots and summary.json",
+    )
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from ..core import designs
+
+    problem = designs.read_design(options.problem)
+    designs.check_result_folder(problem, options.output)
+    with ProgressBar("Optimising") as progress:
+        result = designs.optimise(problem, progress)
+    designs.write_result(result, options.output)
+    print(*designs.outcome_lines(result), sep="\n")
+    print(f"Constraint residual: {result.after.residual:.1e}")
+    print(f"Mobility: {result.mobility}; redundant constraints dropped: {len(result.dropped)}")
+    for line in designs.change_lines(result):
+        print(f"  {line}")
+    for line in designs.caution_lines(result):
+        show_warning(f"{problem.origin}: {line}")

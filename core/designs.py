@@ -1,0 +1,93 @@
+"""The Python API for optimising a robot's design for its motion.
+
+    result = optimise(read_design("kickbot"))
+    write_result(result, "kickbot")
+
+The names here are kept from release to release, as those of `kinemime.core` are.
+"""
+
+from dataclasses import replace
+
+from . import read_binding, read_motion
+from .design.from_clip import LIMBS, ROLES, ClipTargets, role_parameters, targets_from_clip
+from .design.model import Attempt, DesignProblem, DesignResult, Parameter, Singularity, Target
+from .design.optimise import optimise
+from .formats.design_file import beside, bounds_of, design_examples, read_design_file
+from .formats.design_writer import write_design
+from .formats.files import PathLike
+from .formats.json_values import Value
+from .formats.mjcf_writer import write_mjcf
+from .report.design_summary import caution_lines, change_lines, outcome_lines
+from .report.design_writing import check_result_folder, write_result
+from .retarget.binding import Binding
+from .robot.model import Robot
+
+__all__ = [
+    "ROLES",
+    "Attempt",
+    "ClipTargets",
+    "DesignProblem",
+    "DesignResult",
+    "Parameter",
+    "Singularity",
+    "Target",
+    "caution_lines",
+    "change_lines",
+    "check_result_folder",
+    "design_examples",
+    "optimise",
+    "outcome_lines",
+    "read_design",
+    "role_parameters",
+    "targets_from_clip",
+    "write_design",
+    "write_mjcf",
+    "write_result",
+]
+
+
+def read_design(source: PathLike) -> DesignProblem:
+    """The problem in a JSON file, or the bundled example of that name."""
+    file = read_design_file(source)
+    robot, content = file.problem.robot, file.content
+    binding = read_binding(beside(content["binding"])) if content["binding"] else None
+    by_role = [parameter for entry in file.roles for parameter in _role(entry, robot, binding)]
+    if content["clip"]:
+        limbs = {ROLES[_role_name(entry)].limbs for entry in file.roles}
+        found = _clip(content["clip"], file.problem, binding, sorted(limbs))
+        problem = file.over(len(found.start), found.start)
+        problem = replace(problem, targets=found.targets + problem.targets)
+    else:
+        problem = file.over(file.keyed_frames())
+    return replace(problem, parameters=(*problem.parameters, *by_role))
+
+
+def _role_name(entry: Value) -> str:
+    return (entry if isinstance(entry.content, str) else entry["role"]).choice(ROLES, "role")
+
+
+def _role(entry: Value, robot: Robot, binding: Binding | None) -> tuple[Parameter, ...]:
+    role = _role_name(entry)
+    if isinstance(entry.content, str):
+        return role_parameters(robot, role, binding)
+    entry.members(("role", "mm", "degrees", "mirror"))
+    bounds = None
+    if entry["mm"] or entry["degrees"]:
+        bounds = bounds_of(replace(entry, place=f"{entry.place} ({role})"), ROLES[role].kind)
+    return role_parameters(robot, role, binding, bounds=bounds, mirrored=entry["mirror"].flag(True))
+
+
+def _clip(
+    entry: Value, problem: DesignProblem, binding: Binding | None, changing: list[str]
+) -> ClipTargets:
+    """Unless the entry says otherwise, the limbs that follow are those that are `changing`."""
+    motion, limbs, seconds = entry, changing, None
+    if not isinstance(entry.content, str):
+        entry.members(("motion", "limbs", "seconds"))
+        motion = entry["motion"]
+        limbs = [limb.choice(LIMBS, "pair of limbs") for limb in entry["limbs"].entries()] or limbs
+        seconds = entry["seconds"].span("seconds") if entry["seconds"] else None
+    clip = read_motion(beside(motion))
+    return targets_from_clip(
+        clip, problem.robot, binding, limbs=limbs, fps=problem.fps, seconds=seconds
+    )

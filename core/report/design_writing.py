@@ -1,0 +1,74 @@
+"""Writing a design's result as a folder of files."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from ..design.model import DesignProblem, DesignResult
+from ..errors import KinemimeError
+from ..formats.design_file import check_not_input
+from ..formats.files import PathLike, check_writable, write_text
+from ..formats.joint_csv import write_joint_csv
+from ..formats.json_values import to_json
+from ..formats.mjcf_writer import write_mjcf
+from ..formats.urdf_writer import write_urdf
+from ..geometry import to_quaternions
+from ..plots import save_chart
+from ..robot.motion import RobotMotion
+from .design_charts import motors_chart, tracking_chart
+from .design_summary import changes_of, summary_of
+
+
+def check_result_folder(problem: DesignProblem, folder: PathLike) -> None:
+    """Refuse a folder that could not take the result, before any long work is done for it."""
+    folder = Path(folder)
+    if not folder.exists():
+        check_writable(next(path for path in (folder, *folder.parents) if path.parent.exists()))
+        return
+    if not folder.is_dir():
+        raise KinemimeError(f"{folder}: this is a file. Name a folder for the results.")
+    for path in _paths(problem, folder).values():
+        check_not_input(path, [problem.origin, problem.robot.origin])
+        check_writable(path)
+
+
+def write_result(result: DesignResult, folder: PathLike) -> list[Path]:
+    """Write the new design, its motors, plots and summary in a folder, made if need be.
+
+    Each file is written whole or not at all, and the summary last.
+    """
+    folder, robot = Path(folder), result.after.robot
+    check_result_folder(result.problem, folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = _paths(result.problem, folder)
+    write_mjcf(robot, paths["mjcf"])
+    if "urdf" in paths:
+        write_urdf(robot, paths["urdf"])
+    write_text(paths["changes"], to_json(changes_of(result)) + "\n")
+    values = result.after.joint_values
+    root = np.tile(robot.links[0].pose, (len(values), 1, 1))
+    turns = to_quaternions(root[:, :3, :3])
+    write_joint_csv(
+        RobotMotion(robot, root[:, :3, 3], turns, values, result.problem.fps), paths["csv"]
+    )
+    save_chart(tracking_chart(result), paths["tracking"])
+    save_chart(motors_chart(result), paths["motors"])
+    write_text(paths["summary"], to_json(summary_of(result)) + "\n")
+    return list(paths.values())
+
+
+def _paths(problem: DesignProblem, folder: Path) -> dict[str, Path]:
+    image = "png" if find_spec("PIL") else "svg"
+    names = {
+        "mjcf": "design.xml",
+        "urdf": "design.urdf",
+        "changes": "changes.json",
+        "csv": "motors.csv",
+        "tracking": f"tracking.{image}",
+        "motors": f"motors.{image}",
+        "summary": "summary.json",
+    }
+    if problem.robot.closures or problem.robot.tendons:
+        del names["urdf"]
+    return {key: folder / name for key, name in names.items()}
