@@ -11,6 +11,7 @@ from ..core.errors import warn
 from ..core.formats.robots import robot_presets
 from ..core.robot.anatomy import find_robot_anatomy
 from ..core.robot.build import Build
+from ..core.robot.linkage import linkage_of
 from ..core.settings import METRES_PER_UNIT
 from . import flags
 
@@ -63,7 +64,8 @@ def _robot_facts(robot: core.Robot) -> dict[str, Any]:
         "kind": "robot",
         "name": robot.name,
         "mass_kg": round(sum(link.mass for link in robot.links), 3),
-        "motors": sum(joint.coupling is None for joint in robot.joints),
+        "motors": int((~linkage_of(robot).following).sum()),
+        "closures": len(robot.closures),
         "missing_meshes": len({mesh for link in robot.links for mesh in link.missing_meshes}),
         "links": {},
     }
@@ -79,6 +81,7 @@ def _robot_facts(robot: core.Robot) -> dict[str, Any]:
     facts["joints"] = {
         joint.name: {
             "kind": joint.kind,
+            "drive": joint.drive,
             **{key: _finite(getattr(joint, key)) for key in ("lower", "upper", "max_speed")},
             "follows": robot.joint_names[joint.coupling.leader] if joint.coupling else None,
         }

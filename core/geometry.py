@@ -85,6 +85,14 @@ def from_rotation_vectors(vectors: Floats) -> Floats:
     return cast(Floats, matrices.reshape(*vectors.shape, 3))
 
 
+def turn_z_to(direction: Floats) -> Floats:
+    """(3, 3) the shortest turn from Z to a unit vector; about X where they are opposite."""
+    axis = cross(UP, direction)
+    sine = float(length(axis))
+    axis = axis / sine if sine > 1e-10 else np.array([1.0, 0.0, 0.0])
+    return from_rotation_vectors(axis * np.arctan2(sine, direction[2]))
+
+
 def multiply_quaternions(a: Floats, b: Floats) -> Floats:
     """The rotation `b`, then `a`. Unlike scipy's product it broadcasts and keeps signs."""
     vector = a[..., 3:] * b[..., :3] + b[..., 3:] * a[..., :3] + cross(a[..., :3], b[..., :3])

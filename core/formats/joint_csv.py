@@ -23,27 +23,28 @@ _FEWEST_UNITREE_ROWS = 3
 
 
 def write_joint_csv(motion: RobotMotion, path: Path, *, degrees: bool = False) -> None:
-    """Time, root pose and joints, under a header in which each name ends with its unit."""
-    hinges = np.array([joint.kind == "hinge" for joint in motion.robot.joints], bool)
+    """Time, root pose and motors, under a header in which each name ends with its unit."""
+    motors = [motion.robot.joints[index] for index in motion.robot.motors]
+    hinges = np.array([joint.kind == "hinge" for joint in motors], bool)
     units = np.where(hinges, "deg" if degrees else "rad", "m")
     names = [
-        spreadsheet_label(f"{name}_{unit}")
-        for name, unit in zip(motion.robot.joint_names, units, strict=True)
+        spreadsheet_label(f"{joint.name}_{unit}") for joint, unit in zip(motors, units, strict=True)
     ]
     header = io.StringIO()
     csv.writer(header, lineterminator="\n").writerow(unique_names([*_LEADING_COLUMNS, *names]))
-    values = np.where(hinges & degrees, np.degrees(motion.joint_values), motion.joint_values)
+    values = motion.joint_values[:, motion.robot.motors]
+    values = np.where(hinges & degrees, np.degrees(values), values)
     times = np.arange(motion.frame_count) / motion.fps
     rows = np.column_stack([times, _root_columns(motion), values])
     write_table(path, header.getvalue(), rows, delimiter=",", decimals=_DECIMALS)
 
 
 def write_unitree_csv(motion: RobotMotion, path: Path) -> None:
-    """The layout of Unitree's LAFAN1 set: x, y, z, qx, qy, qz, qw and every joint; no header.
+    """The layout of Unitree's LAFAN1 set: x, y, z, qx, qy, qz, qw and every motor; no header.
 
     A motion of fewer than three frames holds its last pose.
     """
-    rows = np.column_stack([_root_columns(motion), motion.joint_values])
+    rows = np.column_stack([_root_columns(motion), motion.joint_values[:, motion.robot.motors]])
     rows = np.pad(rows, [(0, max(_FEWEST_UNITREE_ROWS - len(rows), 0)), (0, 0)], mode="edge")
     write_table(path, "", rows, delimiter=",", decimals=_DECIMALS)
 

@@ -12,6 +12,7 @@ from ..robot.motion import RobotMotion
 from ..settings import check_fps
 from .files import PathLike
 from .joint_csv import write_joint_csv, write_unitree_csv
+from .qpos import write_qpos
 from .robot_bvh import write_robot_bvh
 
 Writer = Callable[[RobotMotion, Path], None]
@@ -49,7 +50,7 @@ FORMATS = {
         OutputFormat(
             name="csv",
             extension=".csv",
-            description="Time, root pose and named joints under a header",
+            description="Time, root pose and named motors under a header",
             fps=None,
             writer=write_joint_csv,
             degrees_writer=partial(write_joint_csv, degrees=True),
@@ -60,6 +61,13 @@ FORMATS = {
             description="Unitree's LAFAN1 layout, which BeyondMimic and mjlab read",
             fps=30.0,
             writer=write_unitree_csv,
+        ),
+        OutputFormat(
+            name="qpos",
+            extension=".csv",
+            description="MuJoCo's whole state, passive joints included, with no header",
+            fps=None,
+            writer=write_qpos,
         ),
         OutputFormat(
             name="bvh",

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..errors import KinemimeError
 from ..robot.model import Robot
 from .files import PathLike
+from .loops_file import loops_path, with_loops
 from .mjcf import parse_mjcf
 from .urdf import parse_urdf
 from .xml_tree import read_xml
@@ -21,7 +22,10 @@ def robot_presets() -> tuple[str, ...]:
 
 
 def read_robot(source: PathLike) -> Robot:
-    """The robot in a URDF or MJCF file, whatever its suffix, or the preset of that name."""
+    """The robot in a URDF or MJCF file, whatever its suffix, or the preset of that name.
+
+    Loops that a file `NAME.loops.json` beside it declares are added.
+    """
     name = os.fspath(source)
     if not os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises for some names)
         if name in robot_presets():
@@ -36,4 +40,5 @@ def read_robot(source: PathLike) -> Robot:
             "this is not a robot. Give a URDF file, which begins with <robot>, "
             "or an MJCF file, which begins with <mujoco>."
         )
-    return _PARSERS[document.tag](document)
+    robot = _PARSERS[document.tag](document)
+    return with_loops(robot, loops) if (loops := loops_path(name)).is_file() else robot

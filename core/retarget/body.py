@@ -60,7 +60,7 @@ def retarget(
         robot,
         trajectory.root[:, :3, 3] - (0 if treadmill is None else treadmill),
         continuous(to_quaternions(trajectory.root[:, :3, :3])),
-        robot.coupled(limits.enforce(trajectory.values, fps)),
+        limits.hold(robot, trajectory.values, fps),
         fps,
         treadmill,
         pairing.contacts,

@@ -90,7 +90,7 @@ def solve_again(
         # An edit is to fade out smoothly; in mending, the motion itself is smoothed.
         stage = replace(stage, smoothing=0 if edits else stage.smoothing)
         stage.run(constraints.whole_clip(goals, stance, fps, stage), after)
-    after.values[:] = robot.coupled(constraints.limits.enforce(after.values, fps))
+    after.values[:] = constraints.limits.hold(robot, after.values, fps)
     for edit in edits:
         warn_if_missed(bound.build, after, edit)
     if any(isinstance(edit, Pin) for edit in edits):

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats
+from ..robot.linkage import linkage_of
 from ..robot.motion import RobotMotion
 from ..roles import SIDES
 from ..settings import Settings
@@ -107,7 +108,7 @@ def _at_limits(motion: RobotMotion, bound: BoundRobot, margin: float) -> list[Fa
     limits, values = working_limits(bound.build, margin), motion.joint_values
     held = (values <= limits.lower + 1e-3) | (values >= limits.upper - 1e-3)
     held &= np.abs(values - np.clip(bound.build.robot.reference, limits.lower, limits.upper)) > 2e-3
-    held &= (excesses(motion)[0] == 0) & [joint.coupling is None for joint in motion.robot.joints]
+    held &= (excesses(motion)[0] == 0) & ~linkage_of(motion.robot).following
     faults = _of_joints(motion, "at_limit", values * held)
     return [fault for fault in faults if fault.last - fault.first >= _BRIEF * motion.fps]
 

@@ -124,7 +124,9 @@ class Follower:
         first = self._whole_clip(figure.resampled(figure.fps, np.zeros(1)), unwatched)
         trajectory = self.first_guess(figure)
         trajectory.root[0] = first.root[0]
-        trajectory.values[:1] = self.constraints.limits.enforce(first.values, figure.fps)
+        trajectory.values[:1] = self.constraints.limits.hold(
+            self.pairing.robot, first.values, figure.fps
+        )
         problem, inertia = self.constraints.stream(
             self._goals(figure), self._stance(figure), figure.fps, _FINE[-1]
         )

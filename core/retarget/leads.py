@@ -75,7 +75,8 @@ def with_leads(motion: RobotMotion, bound: BoundRobot, settings: Settings) -> Ro
         contacts=tuple(contacts),
         source_times=np.pad(shown, (before, after), constant_values=np.nan),
     )
-    values = constraints.limits.enforce(np.concatenate([piece.values for piece in pieces]), fps)
+    values = np.concatenate([piece.values for piece in pieces])
+    values = constraints.limits.hold(motion.robot, values, fps)
     return longer.with_poses(np.concatenate([piece.root for piece in pieces]), values)
 
 

@@ -6,6 +6,7 @@ from ..arrays import Floats
 from ..robot.build import Build, Point
 from ..robot.kinematics import ROOT_FREEDOMS
 from ..robot.limits import Limits, motor_limits
+from ..robot.linkage import linkage_of
 from ..solver.clip import Problem, refine
 from ..solver.dynamics import WithinLimits
 from ..solver.equations import Term
@@ -43,9 +44,11 @@ def ready_pose(build: Build, limits: Limits, arm_directions: Floats = _LOWERED_A
     """(J,) knees and elbows bent and arms aimed, whichever way the file holds them."""
     robot, kinematics = build.robot, build.rest.kinematics
     values = robot.reference.copy()
-    for limb in (*build.legs.values(), *build.arms.values()):
-        if limb.hinge:
-            values[limb.hinge.body - 1] = limb.hinge.straight + _READY_BEND * limb.hinge.sign
+    hinges = [limb.hinge for limb in (*build.legs.values(), *build.arms.values()) if limb.hinge]
+    for hinge in hinges:
+        values[hinge.body - 1] = hinge.straight + _READY_BEND * hinge.sign
+    values = np.clip(values, limits.lower, limits.upper)
+    values = linkage_of(robot).reaching(values, [hinge.body - 1 for hinge in hinges])
     values = robot.coupled(np.clip(values, limits.lower, limits.upper))
     if not build.arms:
         return values

@@ -11,7 +11,7 @@ from ..robot.limits import Limits
 from ..robot.solids import known_solids
 from ..settings import Settings
 from ..solver.clip import Problem, Progress, refine
-from ..solver.dynamics import Smoothness, WithinLimits
+from ..solver.dynamics import OutputsWithin, Smoothness, WithinLimits
 from ..solver.equations import Term
 from ..solver.obstacles import Cushion, Floor, SelfCollision
 from ..solver.unknowns import Trajectory, Unknowns
@@ -71,6 +71,10 @@ class Constraints:
         slides = [build.robot.joints[motor].kind == "slide" for motor in self.unknowns.motors]
         lengths = [True] * 3 + [False] * 3 if bound.stands else []
         self.scales = np.where([*lengths, *slides], build.size, 1.0)
+        # A motor that turns a limb through gears or rods counts by what it does there.
+        motors = slice(self.unknowns.root_count, None)
+        geared = ~self.unknowns.moving[self.unknowns.motors]
+        self.scales[motors] = np.where(geared, 1 / self.unknowns.gearing(), self.scales[motors])
         root = [weights.ROOT_POSITION] * 3 + [weights.ROOT_ROTATION] * 3 if bound.stands else []
         self.inertia = np.array([*root, *[1.0] * len(slides)]) / self.scales**2
         cushion = Cushion.sized(*weights.FLOOR, build.size)
@@ -91,6 +95,7 @@ class Constraints:
             *self._contact(stance, fps, stage),
             Smoothness(smooth * weights.SPEED * fps**2, smooth * weights.ACCELERATION * fps**4),
             WithinLimits(self.limits, fps, weights.LIMIT * max(stage.footing, 1)),
+            OutputsWithin(self.limits, weights.LIMIT),
         ]
         faults = self._sunk if self.bound.stands and stage.collision >= 1 else None
         return Problem(self.unknowns, terms, self.limits, self.scales, fps, faults)
@@ -99,7 +104,11 @@ class Constraints:
         self, goals: Sequence[Term], stance: Stance | None, fps: float, stage: Stage
     ) -> tuple[Problem, Floats]:
         """The frame-by-frame problem, and the (N,) weights of a change from the previous frame."""
-        terms = [*goals, *self._contact(stance, fps, stage)]
+        terms = [
+            *goals,
+            *self._contact(stance, fps, stage),
+            OutputsWithin(self.limits, weights.LIMIT),
+        ]
         inertia = self.inertia * self.settings.smoothness * weights.STREAM_SPEED * fps**2
         return Problem(self.unknowns, terms, self.limits, self.scales, fps), inertia
 

@@ -9,6 +9,7 @@ from ..arrays import Floats, Mask
 from ..geometry import UP, angle_between, dot, from_rotation_vectors, length
 from ..human.clip import Clip
 from ..human.figure import Figure
+from ..robot.linkage import linkage_of
 from ..robot.motion import RobotMotion
 from ..roles import ARM, LEG, SIDES
 from ..solver.threads import single_threaded
@@ -35,6 +36,7 @@ class Quality:
     sink_max_cm: float | None = None
     sink_pct: float | None = None
     self_hit_pct: float
+    loop_gap_mm: float | None = None
     limit_frames: int
     speed_frames: int
     top_speed_frames: int
@@ -56,6 +58,8 @@ class Quality:
             f"Collisions: {self.self_hit_pct:.1f} % of frames",
             f"Limits: {self.limit_frames} frames out of range, {self.speed_frames} too fast",
         ]
+        if self.loop_gap_mm is not None:
+            lines.append(f"Loops: open by {self.loop_gap_mm:.3f} mm at most")
         if held_back := self.top_speed_frames - self.speed_frames:
             lines.append(f"Motors: at top speed in {held_back} frames; try fitting to motors")
         return lines
@@ -79,6 +83,8 @@ def assess(motion: RobotMotion, clip: Clip, binding: Binding | None = None) -> Q
     figures = _likeness(pairing, pairing.figure.resampled(motion.fps, shown), paths)
     if pairing.stands:
         figures |= _footing(pairing, played, following, shown)
+    if motion.robot.closures:
+        figures["loop_gap_mm"] = 1000 * linkage_of(motion.robot).gaps(motion.joint_values).max()
     beyond, too_fast = excesses(motion)
     hits = np.sum([np.zeros(motion.frame_count), *played.overlaps.values()], axis=0)
     return Quality(

@@ -11,6 +11,7 @@ from ..roles import ARM, LEG, ROBOT_ROLES, SIDES, legs_in, side_in
 from ..trees import lineage, subtree
 from .chains import ALONG, Chain, ChainPair, largest_pairs
 from .kinematics import ROOT_FREEDOMS
+from .linkage import linkage_of
 from .model import Robot
 from .rest import RestShape
 
@@ -56,16 +57,9 @@ def unbound_motors(robot: Robot, links: Mapping[str, str]) -> list[str]:
     ]
     small = np.array(sizes[1:]) < 0.15 * sizes[0]
     used = moves[bodies].any(axis=0) | (moves[1:, bodies - 1].any(axis=1) & small)
-    driving = {
-        joint.coupling.leader
-        for joint, use in zip(robot.joints, used, strict=True)
-        if use and joint.coupling
-    }
-    return [
-        j.name
-        for index, j in enumerate(robot.joints)
-        if not (used[index] or j.coupling or index in driving)
-    ]
+    linkage = linkage_of(robot)
+    used[[motor for joint in np.flatnonzero(used) for motor in linkage.drivers(joint)]] = True
+    return [robot.joint_names[index] for index in np.flatnonzero(~used & ~linkage.following)]
 
 
 def _names(rest: RestShape, limb: Chain) -> list[str]:

@@ -79,6 +79,8 @@ class Build:
         self.robot = robot
         self.rest = RestShape(robot)
         self.bodies = {role: self._body(role, name) for role, name in links.items()}
+        self._level("hip")
+        self._level("shoulder")
         self.axes = self._axes()
         self.legs = self._limbs((*LEG, "foot"), -self.axes[:, 0])
         self.arms = self._limbs((*ARM, "hand"), self.axes[:, 0] + 0.5 * self.axes[:, 2])
@@ -125,6 +127,13 @@ class Build:
                 "link that the joint moves."
             )
         return body
+
+    def _level(self, part: str) -> None:
+        """A hinge's anchor may lie anywhere on its axis, so twins' are slid level."""
+        pair = [self.bodies.get(f"{side}_{part}", 0) for side in SIDES]
+        (axis, twin), apart = self.rest.axes[pair], np.subtract(*self.rest.anchors[pair])
+        if abs(dot(axis, twin)) > 0.999 and abs(dot(axis, unit(apart))) < 0.7:
+            self.rest.anchors[pair] += np.outer([-0.5, 0.5], dot(apart, axis) * axis)
 
     def _axes(self) -> Floats:
         anchors, bodies = self.rest.anchors, self.bodies

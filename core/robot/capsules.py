@@ -10,6 +10,7 @@ from ..geometry import length
 from ..trees import lineage, subtree
 from .build import Build
 from .filling import fill
+from .linkage import linkage_of
 from .solids import Solid, solids_of
 
 _NEIGHBOURS = 3  # joints between two bodies that may be built to overlap
@@ -150,6 +151,11 @@ def _joints_between(build: Build) -> Indices:
     for links in build.robot.excluded_pairs:
         a, b = rest.kinematics.body_of_link[list(links)]
         counts[a, b] = counts[b, a] = 0
+    # Rods lie along the limb that they drive.
+    for loop in linkage_of(build.robot).loops:
+        around = [*(loop.joints + 1), *(rest.parents[joint + 1] for joint in loop.joints)]
+        rods = list(rest.transmission.intersection(around))
+        counts[np.ix_(rods, around)], counts[np.ix_(around, rods)] = 0, 0
     return counts
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry import dot, length, unit
 from ..trees import subtree
+from .linkage import linkage_of
 from .rest import RestShape
 
 ALONG = 0.82  # cosine within which two axes count as one line
@@ -91,13 +92,16 @@ def _limb(rest: RestShape, chain: list[int]) -> Chain:
     stations = np.array([*rest.anchors[chain], tip])
     size = float(length(np.diff(stations, axis=0)).sum())
 
+    linkage = linkage_of(rest.robot)
+
     def swings(index: int) -> bool:
         ahead = stations[index + 1 :] - stations[index]
         toward = next(
             (span for span in ahead if length(span) > 0.08 * min(size, 1.5 * jointed or size)),
             ahead[-1],
         )
-        hinge = rest.robot.joints[chain[index] - 1].kind == "hinge"
+        joint = rest.robot.joints[chain[index] - 1]
+        hinge = joint.kind == "hinge" and bool(linkage.drivers(chain[index] - 1))
         return hinge and bool(abs(dot(rest.axes[chain[index]], unit(toward))) < ALONG)
 
     swinging = [index for index in range(len(chain)) if swings(index)] or [0]
@@ -112,6 +116,9 @@ def _limb(rest: RestShape, chain: list[int]) -> Chain:
         if bend + 1 < len(chain) and abs(dot(rest.axes[chain[bend]], upper)) > ALONG:
             bend += 1  # a twist just before an elbow that the file leaves bent
         middle: int | None = chain[bend]
+        # A leg that folds at two joints at once, as a bird's does, has no knee like a person's.
+        if first and chain[start] - 1 in linkage.drivers(chain[bend] - 1):
+            start, middle = swinging[first - 1], None
     else:
         start = bend = swinging[gaps.argmax()]
         middle = None
@@ -140,8 +147,12 @@ def _matched(a: Chain, b: Chain) -> ChainPair:
 
 
 def _is_driven(rest: RestShape, limb: Chain) -> bool:
+    """By a motor of its own, and not only as the mimic of another limb."""
     joints = [rest.robot.joints[body - 1] for body in limb.chain]
-    return any(joint.kind == "hinge" and joint.coupling is None for joint in joints)
+    return any(
+        joint.kind == "hinge" and (not joint.coupling or joint.drive == "passive")
+        for joint in joints
+    )
 
 
 def _are_twins(rest: RestShape, a: Chain, b: Chain) -> bool:

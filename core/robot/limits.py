@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Mask
+from .linkage import linkage_of
 from .model import Robot
 
 _COUPLING_SAMPLES = 2001
@@ -27,6 +28,10 @@ class Limits:
             path = values[:, joint]
             values[:, joint] = (_under(path, step[joint]) - _under(-path, step[joint])) / 2
         return values
+
+    def hold(self, robot: Robot, values: Floats, fps: float) -> Floats:
+        """(T, J) values enforced, with every joint that follows them set and in its range."""
+        return robot.coupled(self.enforce(values, fps), within_ranges=True)
 
 
 def motor_limits(robot: Robot) -> Limits:
@@ -55,6 +60,16 @@ def motor_limits(robot: Robot) -> Limits:
         if max(lower[leader], ends[0]) < min(upper[leader], ends[1]):
             lower[leader], upper[leader] = max(lower[leader], ends[0]), min(upper[leader], ends[1])
         speed[leader] = min(speed[leader], joint.max_speed / max(steepest, 1e-12))
+    for loop in linkage_of(robot).loops:
+        own = loop.joints[loop.inputs]
+        if len(own) == 1:
+            # With more inputs the limits are no box, and `OutputsWithin` keeps them.
+            charted = loop.chart[:, loop.inputs[0]]
+            if np.ptp(charted) < 3.9 * np.pi:  # or else it is a crank that goes round
+                lower[own] = np.clip(charted.min(), lower[own], upper[own])
+                upper[own] = np.clip(charted.max(), lower[own], upper[own])
+            steepest = np.maximum(np.abs(loop.ratios(loop.chart)).max(axis=0)[:, 0], 1e-12)
+            speed[own] = (speed[loop.joints[loop.outputs]] / steepest).min(initial=speed[own[0]])
     return Limits(lower, upper, speed)
 
 

@@ -70,6 +70,10 @@ class Coupling:
     leader: int
     coefficients: tuple[float, ...]
 
+    def slope(self, leader: Floats) -> Floats:
+        """How fast the joint moves with its leader, at the leader's values."""
+        return np.asarray(np.polyval(np.polyder([0.0, *self.coefficients[::-1]]), leader))
+
 
 @dataclass(frozen=True, eq=False)
 class Joint:
@@ -166,7 +170,11 @@ class Robot:
 
     @cached_property
     def max_speed(self) -> Floats:
-        return np.array([joint.max_speed for joint in self.joints], float)
+        """A passive joint that closes a loop has no limit of its own."""
+        return np.array(
+            [j.max_speed if j.drive == "motor" or j.coupling else np.inf for j in self.joints],
+            float,
+        )
 
     @cached_property
     def reference(self) -> Floats:
@@ -177,8 +185,21 @@ class Robot:
         """The joints that are neither passive nor springs."""
         return np.flatnonzero([joint.drive == "motor" for joint in self.joints])
 
-    def coupled(self, values: Floats) -> Floats:
-        """(..., J) joint values with every follower set from its leader."""
+    def coupled(self, values: Floats, *, within_ranges: bool = False) -> Floats:
+        """(..., J) values with couplings kept, springs relaxed and loops closed, by the motors'.
+
+        A motor is held back where its loop would lock; and if asked, where it would take a
+        passive joint past its range.
+        """
+        if not (self.closures or self.tendons or len(self.motors) < len(self.joints)):
+            return self.geared(values)
+        # The linkage is built on the kinematics, and that on this module.
+        from .linkage import linkage_of
+
+        return linkage_of(self).close(values, within_ranges=within_ranges)
+
+    def geared(self, values: Floats) -> Floats:
+        """(..., J) joint values with each coupled joint set from its leader, and no more."""
         values = np.array(values, dtype=float)
         for index, joint in enumerate(self.joints):
             if joint.coupling:

@@ -80,7 +80,7 @@ class RobotMotion:
             self,
             root_positions=sample_smoothly(self.root_positions, self.fps, times),
             root_rotations=unit(sample_smoothly(continuous(self.root_rotations), self.fps, times)),
-            joint_values=self.robot.coupled(motor_limits(self.robot).enforce(values, fps)),
+            joint_values=motor_limits(self.robot).hold(self.robot, values, fps),
             fps=fps,
             treadmill=follow(self.treadmill),
             source_times=follow(self.source_times),

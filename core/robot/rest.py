@@ -1,10 +1,12 @@
 """A robot as its file places it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..arrays import Floats
 from ..geometry import length, place, rotate
-from ..trees import children_of, subtree
+from ..trees import children_of, fork, lineage, subtree
 from .kinematics import kinematics_of
 from .model import Robot
 from .solids import known_solids
@@ -14,6 +16,8 @@ class RestShape:
     """Its bodies and joints in the world, with every joint at its reference.
 
     Attributes:
+        children: Of each body, less the `transmission`: rods, cranks and gears that drive a limb
+            and are no part of it.
         poses: (B, 4, 4) body to world.
         anchors, axes: (B, 3) of each body's joint, in the world.
     """
@@ -26,6 +30,39 @@ class RestShape:
         self.poses = kinematics.rest_poses()
         self.anchors = place(self.poses, kinematics.anchors)
         self.axes = rotate(self.poses[:, :3, :3], kinematics.axes)
+        self.transmission = {*self._rods(), *self._gears()}
+        self.children = [[b for b in own if b not in self.transmission] for own in self.children]
+
+    def _rods(self) -> Iterator[int]:
+        """Of each loop's two branches, the one that reaches less far."""
+        for closure in self.robot.closures:
+            ends = self.kinematics.body_of_link[list(closure.links)].tolist()
+            lines = [lineage(self.parents, end) for end in ends]
+            base = fork(self.parents, *ends)
+            branches = [line[: line.index(base)] for line in lines]
+            if all(branches):
+                shorter = min(branches, key=lambda branch: self._reach(branch[-1], base))
+                yield from subtree(self.children, shorter[-1])
+            else:
+                yield from (end for end in ends if end != base and not self.children[end])
+
+    def _reach(self, body: int, base: int) -> tuple[float, float]:
+        """How far a branch goes from `base`, to the millimetre; and its mass."""
+        below = subtree(self.children, body)
+        points = np.array([self.tip(body), *self.anchors[below]])
+        inside = np.isin(self.kinematics.body_of_link, below)
+        mass = sum(link.mass for link, own in zip(self.robot.links, inside, strict=True) if own)
+        return round(float(length(points - self.anchors[base]).max()), 3), mass
+
+    def _gears(self) -> Iterator[int]:
+        """Motors that carry nothing, and are geared to passive joints."""
+        joints = self.robot.joints
+        ties = [tendon.joints for tendon in self.robot.tendons]
+        ties += [(i, joint.coupling.leader) for i, joint in enumerate(joints) if joint.coupling]
+        for tie in ties:
+            if any(joints[index].drive == "passive" for index in tie):
+                motors = (index + 1 for index in tie if joints[index].drive == "motor")
+                yield from (body for body in motors if not self.children[body])
 
     def link_origins(self, body: int) -> Floats:
         """(N, 3) world origins of the links in a body and below it."""

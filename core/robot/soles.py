@@ -84,7 +84,7 @@ def _corners(points: Floats, flatness: float) -> Floats:
 
 
 def _guess(rest: RestShape, foot: int, axes: Floats, leg_length: float) -> Floats:
-    """A sole of usual size: at a frame under the ankle if there is one, else under its mass."""
+    """A sole of usual size: at a frame under the ankle, else on the floor, else under its mass."""
     link, anchor = rest.robot.links[rest.robot.joints[foot - 1].link], rest.anchors[foot]
     warn(
         f"{rest.robot.origin}: the foot {link.name!r} has no shape, so its sole is a guess. "
@@ -92,6 +92,9 @@ def _guess(rest: RestShape, foot: int, axes: Floats, leg_length: float) -> Float
     )
     centre = (place(rest.poses[foot], link.centre_of_mass) - anchor) @ axes
     depth = -((rest.link_origins(foot) - anchor) @ axes[:, 2]).min()
+    # A file that gives its root a height usually stands the robot on the floor.
+    if depth < 0.02 * leg_length and 0.02 < anchor @ axes[:, 2] / leg_length < 0.25:
+        depth = anchor @ axes[:, 2]
     if depth < 0.02 * leg_length:
         depth = max(-1.4 * centre[2], _GUESSED_ANKLE_HEIGHT * leg_length)
     outline = centre[:2] + _QUADRANTS * _GUESSED_SOLE * leg_length

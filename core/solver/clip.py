@@ -87,6 +87,7 @@ def _refine_window(
 ) -> None:
     """Steps are sized frame by frame: with one line search a hard passage would slow the rest."""
     unknowns, limits = problem.unknowns, problem.limits
+    loose = Limits(limits.lower - _PAST_LIMIT, limits.upper + _PAST_LIMIT, limits.speed)
     span = np.arange(max(start - 2, 0), stop)
     unsettled = span >= start
     damping = np.full((len(span), unknowns.count), _LEAST_DAMPING)
@@ -101,10 +102,7 @@ def _refine_window(
         equations.diagonal += (damping[used] + _HELD * held) / problem.scales**2
         step = equations.solve() / problem.scales * ~held
         step *= _LONGEST_STEP / np.maximum(np.abs(step).max(axis=1, keepdims=True), _LONGEST_STEP)
-        unknowns.advance(trajectory, frames, step * problem.scales)
-        values = trajectory.values[frames]
-        values = np.clip(values, limits.lower - _PAST_LIMIT, limits.upper + _PAST_LIMIT)
-        trajectory.values[frames] = unknowns.kinematics.robot.coupled(values)
+        unknowns.advance(trajectory, frames, step * problem.scales, loose)
         # An unknown that swings back and forth is overshooting, or bouncing off a contact.
         swings = (step * last[used] < 0) & (
             np.abs(step) > np.maximum(tolerance / 2, 0.5 * np.abs(last[used]))

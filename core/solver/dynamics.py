@@ -100,3 +100,16 @@ class WithinLimits:
         excess = np.zeros((len(change), unknowns.count))
         excess[:, columns] = (change - np.clip(change, -most, most)) * state.linked[:, None]
         _add_changes(equations, self.weight * (excess != 0), excess)
+
+
+@dataclass(frozen=True, eq=False)
+class OutputsWithin:
+    """Likewise an active set on the ranges of the joints that close loops."""
+
+    limits: Limits
+    weight: float
+
+    def add_to(self, equations: Equations, state: State) -> None:
+        if len(outputs := state.unknowns.outputs):
+            beyond = state.values - np.clip(state.values, self.limits.lower, self.limits.upper)
+            equations.add_outputs(self.weight * (beyond[:, outputs] != 0), beyond[:, outputs])

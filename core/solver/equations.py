@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg.lapack import dpbsv
 
 from ..arrays import Floats, Indices
+from ..robot.kinematics import ROOT_FREEDOMS
 from .unknowns import State
 
 _SPARE_ROWS = 16  # scattered rows that every frame has room for
@@ -34,8 +35,15 @@ class Equations:
 
     def add(self, jacobian: Floats, residual: Floats) -> None:
         """M weighted residuals a frame, (T, M), and their (T, M, F) derivatives by freedom."""
-        self._jacobians.append(self.state.unknowns.fold(jacobian, self.state.values))
+        self._jacobians.append(self.state.fold(jacobian))
         self._residuals.append(residual)
+
+    def add_outputs(self, weights: Floats, errors: Floats) -> None:
+        """(T, O) errors of the joints that close loops, with weights of their squares."""
+        unknowns, gains = self.state.unknowns, np.sqrt(np.broadcast_to(weights, errors.shape))
+        own = unknowns.freedoms == ROOT_FREEDOMS + unknowns.outputs[:, None]
+        used = gains.any(axis=0)
+        self.add((gains[..., None] * own)[:, used], (gains * errors)[:, used])
 
     def add_steps(self, before: Floats, after: Floats, residual: Floats) -> None:
         """(T, M) residuals of each step to the next frame; the last frame's must be zero.
@@ -52,7 +60,7 @@ class Equations:
         """K residuals at any frames, from (K, 6) weighted wrenches and (K, F) signed freedoms."""
         if len(at):
             jacobian = self.state.jacobian(wrenches[:, None], moved_by[:, None], at)
-            folded = self.state.unknowns.fold(jacobian, self.state.values[at])
+            folded = self.state.fold(jacobian, at)
             self._scattered.append((at, np.column_stack([folded[:, 0], residual])))
 
     def blocks(self) -> tuple[Floats, Floats]:

@@ -111,3 +111,6 @@ class Posture:
         motors, columns = state.unknowns.motors, slice(state.unknowns.root_count, None)
         equations.diagonal[:, columns] += self.weights[motors]
         equations.gradient[:, columns] += (self.weights * (state.values - self.values))[:, motors]
+        if len(outputs := state.unknowns.outputs):
+            weights = (self.weights * state.unknowns.moving)[outputs]
+            equations.add_outputs(weights, (state.values - self.values)[:, outputs])

@@ -8,6 +8,8 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..geometry import cross, from_rotation_vectors, place, rigid
 from ..robot.kinematics import ROOT_FREEDOMS, Kinematics
+from ..robot.limits import Limits
+from ..robot.linkage import linkage_of
 from ..timing import sample_smoothly
 
 # A point's wrenches along X, Y and Z, flattened, are `point @ _MOMENTS + _FORCES`.
@@ -46,6 +48,8 @@ class Unknowns:
 
     Attributes:
         motors: Their joint indices.
+        outputs: (O,) the joints that follow those motors to close loops.
+        moving: (J,) the joints between the root and `bodies`.
         root_count: Six or zero.
         freedoms: (F,) the kinematics' freedoms that the unknowns drive, followers included.
         moved_by: (B, F) one where a freedom moves a body.
@@ -53,36 +57,59 @@ class Unknowns:
 
     def __init__(self, kinematics: Kinematics, bodies: Iterable[int], *, free_root: bool) -> None:
         self.kinematics = kinematics
-        joints = kinematics.robot.joints
-        moving = np.flatnonzero(kinematics.moved_by[list(bodies), ROOT_FREEDOMS:].any(axis=0))
-        couplings = [joints[j].coupling for j in moving]
-        leaders = [c.leader if c else j for j, c in zip(moving, couplings, strict=True)]
-        self.motors = np.unique(leaders).astype(int)
+        joints, linkage = kinematics.robot.joints, linkage_of(kinematics.robot)
+        self.moving = kinematics.moved_by[list(bodies), ROOT_FREEDOMS:].any(axis=0)
+        moving = np.flatnonzero(self.moving).tolist()
+        self.motors = np.unique([m for j in moving for m in linkage.drivers(j)]).astype(int)
         self.root_count = ROOT_FREEDOMS if free_root else 0
         self.count = self.root_count + len(self.motors)
-        # Each follower's leader, as a column, and the derivative of its coupling.
-        self._followers = [
-            (
-                self.root_count + int(np.searchsorted(self.motors, coupling.leader)),
-                coupling.leader,
-                np.polyder([0.0, *coupling.coefficients[::-1]]),
-            )
-            for coupling in couplings
-            if coupling
+        self.loops = [
+            loop
+            for loop in linkage.loops
+            if len(loop.inputs) and np.isin(loop.joints[loop.inputs], self.motors).any()
         ]
-        driven = [*self.motors, *(j for j in moving if joints[j].coupling)]
+        self.outputs = np.array([j for loop in self.loops for j in loop.joints[loop.outputs]], int)
+        geared = [j for j in moving if joints[j].coupling and linkage.drivers(j)]
+        driven = [*self.motors, *self.outputs, *geared]
+        self._columns = {int(joint): column for column, joint in enumerate(driven, self.root_count)}
+        self._couplings = {self._columns[j]: c for j in geared if (c := joints[j].coupling)}
         self.freedoms = np.array([*range(self.root_count), *(ROOT_FREEDOMS + j for j in driven)])
         self.moved_by = kinematics.moved_by[:, self.freedoms].astype(float)
 
-    def fold(self, jacobian: Floats, values: Floats) -> Floats:
-        """(T, M, F) by freedoms as (T, M, N) by unknowns, at (T, J) joint values."""
+    def ratios(self, values: Floats) -> Floats:
+        """(T, O, N) how fast `outputs` move with the unknowns, at (T, J) joint values."""
+        ratios, row = np.zeros((len(values), len(self.outputs), self.count)), 0
+        for loop in self.loops:
+            own = loop.ratios(values[:, loop.joints])
+            for index, joint in enumerate(loop.joints[loop.inputs]):
+                if joint in self.motors:
+                    ratios[:, row : row + own.shape[1], self._columns[joint]] = own[..., index]
+            row += own.shape[1]
+        return ratios
+
+    def fold(self, jacobian: Floats, values: Floats, ratios: Floats) -> Floats:
+        """(T, M, F) by freedoms as (T, M, N) by unknowns, at (T, J) values and their `ratios`."""
+        for column, coupling in self._couplings.items():
+            slope = coupling.slope(values[:, coupling.leader, None])
+            jacobian[..., self._columns[coupling.leader]] += jacobian[..., column] * slope
         folded = jacobian[..., : self.count]
-        for index, (column, leader, slope) in enumerate(self._followers, self.count):
-            folded[..., column] += jacobian[..., index] * np.polyval(slope, values[:, leader, None])
+        if self.loops:
+            folded += jacobian[..., self.count : self.count + len(self.outputs)] @ ratios
         return folded
 
-    def advance(self, trajectory: Trajectory, frames: Indices, step: Floats) -> None:
-        """Move `frames` of a trajectory by a (T, N) step."""
+    def gearing(self) -> Floats:
+        """(motors,) how far the joints that move the bodies turn, at most, with each motor."""
+        values = self.kinematics.robot.coupled(self.kinematics.robot.reference[None])
+        each = np.eye(len(self.freedoms))[None]
+        effects = self.fold(each, values, self.ratios(values))[0, self.root_count :]
+        moving = self.moving[self.freedoms[self.root_count :] - ROOT_FREEDOMS]
+        gearing: Floats = np.abs(effects[moving, self.root_count :]).max(axis=0, initial=0)
+        return np.clip(gearing, 0.02, 50)
+
+    def advance(
+        self, trajectory: Trajectory, frames: Indices, step: Floats, limits: Limits | None = None
+    ) -> None:
+        """Move `frames` of a trajectory by a (T, N) step, and no further than `limits`."""
         if self.root_count:
             root = trajectory.root[frames]
             root[:, :3, 3] += step[:, :3]
@@ -90,6 +117,8 @@ class Unknowns:
             trajectory.root[frames] = root
         values = trajectory.values[frames]
         values[:, self.motors] += step[:, self.root_count :]
+        if limits:
+            values = np.clip(values, limits.lower, limits.upper)
         trajectory.values[frames] = self.kinematics.robot.coupled(values)
 
 
@@ -109,6 +138,11 @@ class State:
         self.poses = unknowns.kinematics.body_poses(self.root, self.values)
         twists = unknowns.kinematics.twists(self.poses)[:, unknowns.freedoms]
         self._twists = np.ascontiguousarray(twists.swapaxes(1, 2))
+        self._ratios = unknowns.ratios(self.values)
+
+    def fold(self, jacobian: Floats, at: Indices | slice = slice(None)) -> Floats:
+        """(T, M, F) by freedoms as (T, M, N) by unknowns. It changes its argument."""
+        return self.unknowns.fold(jacobian, self.values[at], self._ratios[at])
 
     def points(self, bodies: Indices, local: Floats) -> Floats:
         """(T, P, 3) world positions of (P, 3) points fixed in (P,) bodies."""

@@ -3,8 +3,9 @@
 from ...robot.model import Robot
 from ..xml_tree import Element
 from .bodies import Tree
-from .constraints import apply_equalities, excluded_pairs
+from .constraints import excluded_pairs, with_equalities
 from .document import Document
+from .drives import with_drives
 from .geoms import Geoms
 
 
@@ -17,9 +18,9 @@ def parse_mjcf(root: Element) -> Robot:
         root.text("model", root.path.stem),
         str(root.path),
         tuple(tree.links),
-        apply_equalities(document, tree.joints),
+        tuple(tree.joints),
         tree.bolted,
         excluded_pairs(document, tree.links),
     )
     geoms.library.warn_of_missing()
-    return robot
+    return with_drives(document, with_equalities(document, robot, tree.sites))

@@ -35,15 +35,13 @@ class Tree:
         self._document, self._geoms = document, geoms
         self.links: list[Link] = []
         self.joints: list[Joint] = []
+        # By name: the link, and the (4, 4) site to that link.
+        self.sites: dict[str, tuple[int, Floats]] = {}
         worlds = document.root.find_all("worldbody")
         self._link_names = document.names("body")
         self._joint_names = document.names(*_JOINT_TAGS)
-        tops = [
-            part
-            for world in worlds
-            for part in self._parts(world, np.eye(4), MAIN_CLASS)
-            if part.element.tag == "body"
-        ]
+        parts = [part for world in worlds for part in self._parts(world, np.eye(4), MAIN_CLASS)]
+        tops = [part for part in parts if part.element.tag == "body"]
         if not tops:
             raise document.root.error("it has no <body>. Give the file that holds the robot.")
         members = self._choose_robot(tops)
@@ -54,6 +52,8 @@ class Tree:
         parent = len(self.links) - 1
         for member in members:
             self._add_body(member, parent)
+        if self.bolted:
+            self._add_sites(parts, 0, np.linalg.inv(self.links[0].pose))
         self._scale_to_total_mass()
 
     def _parts(self, holder: Element, frame: Floats, inherited: str) -> Iterator[_Part]:
@@ -62,7 +62,7 @@ class Tree:
         for child in holder.children:
             if child.tag == "frame":
                 yield from self._parts(child, frame @ self._document.pose(child), inherited)
-            elif child.tag in ("joint", "geom"):
+            elif child.tag in ("joint", "geom", "site"):
                 yield _Part(self._document.resolved(child, inherited), frame, inherited)
             elif child.tag in _KNOWN_TAGS:
                 yield _Part(child, frame, inherited)
@@ -120,18 +120,29 @@ class Tree:
                 parent, pose = len(self.links) - 1, np.eye(4)
         index = len(self.links)
         self.links.append(self._filled(Link(name, parent, pose), parts))
+        self._add_sites(parts, index, np.eye(4))
         for part in parts:
             if part.element.tag == "body":
                 self._add_body(part, index)
+
+    def _add_sites(self, parts: list[_Part], link: int, to_link: Floats) -> None:
+        for element, frame, _ in parts:
+            if element.tag == "site" and element.text("name", ""):
+                pose = self._document.pose(element)
+                if "fromto" in element.attributes:
+                    pose[:3, 3] = element.numbers("fromto", (0,) * 6).reshape(2, 3).mean(axis=0)
+                self.sites[element.text("name")] = link, to_link @ frame @ pose
 
     def _freedoms(self, part: _Part, body_name: str) -> list[Joint]:
         """One joint, or a ball's three hinges. Their link is yet to be set."""
         element, rotation, kind = part.element, part.frame[:3, :3], _kind(part.element)
         name = element.text("name", "") or _unused(f"{body_name}_joint", self._joint_names)
         anchor = place(part.frame, element.numbers("pos", (0, 0, 0)))
+        stiffness = float(element.array("stiffness")[:1].sum())
         if kind == "ball":
+            hinge = Joint(name, "hinge", -1, np.zeros(3), anchor, stiffness=stiffness, ball=name)
             return [
-                Joint(_unused(f"{name}_{letter}", self._joint_names), "hinge", -1, axis, anchor)
+                replace(hinge, name=_unused(f"{name}_{letter}", self._joint_names), axis=axis)
                 for letter, axis in zip("xyz", np.eye(3), strict=True)
             ]
         unit = self._document.angle_unit if kind == "hinge" else 1.0
@@ -147,6 +158,8 @@ class Tree:
             upper * unit,
             max_effort=max(-least, most),
             reference=element.number("ref") * unit,
+            stiffness=stiffness,
+            relaxed=element.number("springref") * unit,
         )
         return [joint]
 

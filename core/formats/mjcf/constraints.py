@@ -1,46 +1,62 @@
-"""MJCF's equality constraints and contact exclusions."""
+"""MJCF's equalities and tendons as couplings, closures and tendons; and its contact exclusions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.polynomial import Polynomial
 
+from ...arrays import Floats
 from ...errors import warn
-from ...robot.model import Joint, Link
+from ...geometry import to_matrices, transform
+from ...robot.kinematics import Kinematics
+from ...robot.model import Closure, Joint, Link, Robot, Tendon
 from ..couplings import Tie, with_couplings
 from ..xml_tree import Element
 from .document import Document, is_true
+from .tendons import fixed_tendons, taut_tendons, tendon_equality
+
+Sites = Mapping[str, tuple[int, Floats]]
 
 
-def apply_equalities(document: Document, joints: Sequence[Joint]) -> tuple[Joint, ...]:
-    """The joints, coupled or locked as the active equalities say. The rest are warned of."""
-    joints = list(joints)
-    index_of = {joint.name: index for index, joint in enumerate(joints)}
+def with_equalities(document: Document, robot: Robot, sites: Sites) -> Robot:
+    """The robot under the active equalities. Those that cannot be held are warned of."""
+    joints, tendons = list(robot.joints), fixed_tendons(document, robot)
+    held = taut_tendons(document, robot, tendons)
     known = document.names("joint")
     ties: dict[int, Tie] = {}
+    closures: list[Closure] = []
     unheld = []
-    for block in document.root.find_all("equality"):
-        for stated in block.children:
-            equality = document.resolved(stated, kind="equality")
-            if not is_true(equality, "active", True):
-                continue
-            if equality.tag != "joint":
-                unheld.append(equality)
-                continue
+    for equality in _active(document):
+        found: Closure | Tendon | bool | None = None
+        if equality.tag == "joint":
             keys = ("joint1", "joint2") if equality.text("joint2", "") else ("joint1",)
             names = [equality.choice(key, known) for key in keys]
-            if not all(name in index_of for name in names):
+            if not set(names) <= set(robot.joint_names):
                 continue
-            if not _hold(equality, [index_of[name] for name in names], joints, ties):
-                unheld.append(equality)
+            found = _hold(equality, [robot.joint_names.index(n) for n in names], joints, ties)
+        elif equality.tag == "tendon":
+            if found := tendon_equality(equality, _polynomial(equality), tendons):
+                held[found.name] = found
+        elif equality.tag in ("connect", "weld") and (
+            found := _closure(equality, document, robot, sites)
+        ):
+            twins = sum(other.name.startswith(found.name) for other in closures)
+            closures.append(replace(found, name=f"{found.name}_{twins + 1}") if twins else found)
+        if not found:
+            unheld.append(equality)
     if unheld:
         kinds = ", ".join(sorted({equality.tag for equality in unheld}))
         warn(
-            f"{unheld[0].path}, line {unheld[0].line}: closed loops are not held yet, so the "
-            f"joints in them move freely ({len(unheld)} of the equalities: {kinds})."
+            f"{unheld[0].path}, line {unheld[0].line}: {len(unheld)} of the equalities ({kinds}) "
+            "are not held. Only those between the robot's own bodies, joints and fixed tendons are."
         )
-    return with_couplings(joints, ties)
+    return replace(
+        robot,
+        joints=with_couplings(joints, ties),
+        closures=tuple(closures),
+        tendons=tuple(held.values()),
+    )
 
 
 def excluded_pairs(document: Document, links: Sequence[Link]) -> frozenset[tuple[int, int]]:
@@ -54,13 +70,57 @@ def excluded_pairs(document: Document, links: Sequence[Link]) -> frozenset[tuple
     return frozenset(pairs)
 
 
+def _active(document: Document) -> list[Element]:
+    stated = [child for block in document.root.find_all("equality") for child in block.children]
+    resolved = [document.resolved(equality, kind="equality") for equality in stated]
+    return [equality for equality in resolved if is_true(equality, "active", True)]
+
+
+def _polynomial(equality: Element) -> Polynomial:
+    given = equality.array("polycoef")[:5]
+    return Polynomial(np.concatenate([given, np.array([0, 1, 0, 0, 0])[len(given) :]]))
+
+
+def _closure(equality: Element, document: Document, robot: Robot, sites: Sites) -> Closure | None:
+    """None where an end is not on the robot. The world is, if the robot is bolted to it."""
+    places = {name: (index, np.eye(4)) for index, name in enumerate(robot.link_names)}
+    if robot.bolted:
+        places["world"] = 0, np.linalg.inv(robot.links[0].pose)
+    if by_site := "site1" in equality.attributes:
+        names = [equality.choice(key, document.names("site")) for key in ("site1", "site2")]
+    else:
+        known = document.names("body") | {"world"}
+        names = [equality.choice("body1", known), equality.choice("body2", known, "world")]
+    ends = sites if by_site else places
+    if not set(names) <= set(ends):
+        return None
+    (first, near), (second, far) = (ends[name] for name in names)
+    if not by_site:
+        kinematics = Kinematics(robot)
+        poses = kinematics.rest_poses()[kinematics.body_of_link] @ kinematics.link_to_body
+        far_to_near = np.linalg.inv(poses[first]) @ poses[second]
+        anchor = transform(np.eye(3), equality.numbers("anchor", (0, 0, 0)))
+        relative = equality.numbers("relpose", (0, 1, 0, 0, 0, 0, 0))
+        if equality.tag == "connect":
+            near = near @ anchor
+            far = np.linalg.inv(far_to_near) @ near
+        elif relative[3:].any():
+            near, far = (
+                near @ transform(to_matrices(np.roll(relative[3:], -1)), relative[:3]),
+                far @ anchor,
+            )
+        else:
+            near, far = far_to_near @ far @ anchor, far @ anchor
+    welded = equality.tag == "weld" and equality.numbers("torquescale", (1,))[0] != 0
+    name = equality.text("name", "") or "_to_".join(robot.link_names[i] for i in (first, second))
+    return Closure(name, "weld" if welded else "ball", (first, second), np.array([near, far]))
+
+
 def _hold(equality: Element, named: list[int], joints: list[Joint], ties: dict[int, Tie]) -> bool:
     """Enter a joint equality in `ties` or `joints`, unless other equalities leave no way to."""
-    given = equality.array("polycoef")[:5]
-    coefficients = np.concatenate([given, np.array([0, 1, 0, 0, 0])[len(given) :]])
     first = named[0]
     # The polynomial relates the two joints' departures from their references.
-    curve = Polynomial(coefficients) + joints[first].reference
+    curve = _polynomial(equality) + joints[first].reference
     if len(named) == 1:
         value = float(curve.coef[0])
         joints[first] = replace(joints[first], lower=value, upper=value)

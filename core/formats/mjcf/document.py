@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...arrays import Floats
-from ...geometry import UP, across, cross, from_rotation_vectors, length, to_matrices, transform
+from ...geometry import across, cross, from_rotation_vectors, to_matrices, transform, turn_z_to
 from ..bounds import MAX_DEPTH, check_parts
 from ..xml_tree import Element, by_name, read_xml
 
@@ -111,14 +111,6 @@ class Document:
 def quaternion(element: Element, key: str) -> Floats:
     """(3, 3) from an attribute that holds w, x, y, z."""
     return to_matrices(np.roll(element.normalised(key, element.numbers(key, (1, 0, 0, 0))), -1))
-
-
-def turn_z_to(direction: Floats) -> Floats:
-    """(3, 3) the shortest turn from Z to a unit vector; about X where they are opposite."""
-    axis = cross(UP, direction)
-    sine = float(length(axis))
-    axis = axis / sine if sine > 1e-10 else np.array([1.0, 0.0, 0.0])
-    return from_rotation_vectors(axis * math.atan2(sine, direction[2]))
 
 
 def is_true(element: Element, key: str, default: bool) -> bool:

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
 from ...arrays import Floats
-from ...geometry import length, transform
+from ...geometry import length, transform, turn_z_to
 from ...robot.model import Shape, ShapeKind
 from ..mesh import Mesh
 from ..mesh_library import MeshLibrary
 from ..xml_tree import Element, by_name
-from .document import Document, is_true, quaternion, turn_z_to
+from .document import Document, is_true, quaternion
 
 SCENERY = ("plane", "hfield")
 

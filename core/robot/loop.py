@@ -1,0 +1,282 @@
+"""One closed mechanism within a robot, and where its joints go for given inputs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Indices, Mask
+from ..errors import KinemimeError, warn
+from ..geometry import cross, length, place
+from .kinematics import ROOT_FREEDOMS, Kinematics
+from .model import Closure, Robot, Tendon
+
+CLOSED = 4e-4  # metres: exported linkages are seldom exact
+# The points of a closure's two frames that meet, in lengths of the loop.
+_MEETING = {
+    "ball": [[0, 0, 0]],
+    "hinge": [[0, 0, 0], [0, 0, 1]],
+    "weld": [[0, 0, 0], [0, 0, 1], [1, 0, 0]],
+}
+_IDLE = 1e-11  # the pull toward rest that settles a rod's spin
+_SETTLED = 1e-5  # radians of a Newton step, after which the error is its square
+_STRIDE, _SHORTEST_STRIDE, _MOST_STRIDES = 0.25, 2e-4, 2000  # radians, of any joint
+_DEAD_CENTRE = 12.0  # times the gearing at rest
+_DEPENDENT = 0.03  # the share of a joint's effect that others may fail to make up for
+_CHARTED = {1: 129, 2: 625}  # poses, by the number of inputs
+
+
+class Loop:
+    """Joints that closures and tendons tie together, n in all. Arrays hold only these.
+
+    Attributes:
+        joints: (n,) their indices in the robot, ascending.
+        inputs, outputs: Places among the n of the joints that are free, and of those that close
+            the loop. The others are springs that are held, or have a coupling.
+        rest: (n,) the assembly nearest to the robot's reference.
+    """
+
+    def __init__(
+        self, robot: Robot, joints: Indices, closures: Sequence[Closure], tendons: Sequence[Tendon]
+    ) -> None:
+        self.joints, self.closures = joints, closures
+        local = {int(joint): index for index, joint in enumerate(joints)}
+        own = [robot.joints[index] for index in joints]
+        own = [
+            replace(j, coupling=j.coupling and replace(j.coupling, leader=local[j.coupling.leader]))
+            for j in own
+        ]
+        self._own = own
+        self._robot = replace(robot, joints=tuple(own), closures=(), tendons=())
+        self._kinematics = kinematics = Kinematics(self._robot)
+        links = np.array([closure.links for closure in closures], int).reshape(-1, 2)
+        frames = np.array([closure.frames for closure in closures]).reshape(-1, 2, 4, 4)
+        frames, bodies = kinematics.link_to_body[links] @ frames, kinematics.body_of_link[links]
+        poses = kinematics.rest_poses()
+        cloud = [*place(poses, kinematics.anchors)[1:], *(poses[bodies] @ frames)[:, 0, :3, 3]]
+        self._size = float(length(np.ptp(cloud, axis=0))) or 0.1
+        # How much of each joint counts as a radian.
+        self._scales = np.array([self._size if j.kind == "slide" else 1.0 for j in own])
+        points = [np.array(_MEETING[closure.kind]) * self._size for closure in closures]
+        self._owners = np.repeat(np.arange(len(closures)), [len(each) for each in points])
+        self._bodies = bodies[self._owners]
+        self._points = place(
+            frames[self._owners], np.concatenate([np.zeros((0, 3)), *points])[:, None]
+        )
+        self._tendons = np.zeros((len(tendons), len(own)))
+        for row, tendon in zip(self._tendons, tendons, strict=True):
+            np.add.at(row, [local[joint] for joint in tendon.joints], tendon.coefficients)
+        gains = self._size / np.maximum(np.abs(self._tendons * self._scales).max(axis=1), 1e-12)
+        self._tendons *= gains[:, None]
+        self._lengths = gains * [tendon.length for tendon in tendons]
+        self._names = [each.name for each in (*closures, *tendons)]
+        self.rest = self._assemble()
+        self.inputs, self.outputs = self._divide()
+        self._warn_if_loose()
+
+    def close(self, values: Floats, *, within_ranges: bool = False) -> Floats:
+        """(T, n) in the assembly that is reached from rest, whatever the outputs were.
+
+        Inputs stop short of a dead centre, and if asked, of taking an output past its range.
+        """
+        chart = self.chart
+        goals = values[:, self.inputs]
+        known, wanted = (x / self._scales[self.inputs] for x in (chart[:, self.inputs], goals))
+        nearest = ((known**2).sum(axis=1) - 2 * wanted @ known.T).argmin(axis=1)
+        return self._travel(chart[nearest], self._chart_ratios[nearest], goals, within_ranges)
+
+    def ratios(self, values: Floats) -> Floats:
+        """(T, outputs, inputs) how fast the outputs move with the inputs, at (T, n) values."""
+        return self._newton(values)[1]
+
+    def gaps(self, values: Floats) -> Floats:
+        """(T, closures) metres between the frames' origins."""
+        offsets = self._linearise(values)[0][:, : 3 * len(self._owners)]
+        first = np.searchsorted(self._owners, np.arange(len(self.closures)))
+        return length(offsets.reshape(len(values), len(self._owners), 3)[:, first])
+
+    @cached_property
+    def chart(self) -> Floats:
+        """(S, n) closed poses within all ranges, spread over the inputs'; in order, for one."""
+        count, reach = len(self.inputs), 2 * np.pi * self._scales[self.inputs]
+        rest, robot = self.rest[self.inputs], self._robot
+        lower = np.clip(rest - reach, robot.lower[self.inputs], robot.upper[self.inputs])
+        upper = np.clip(rest + reach, robot.lower[self.inputs], robot.upper[self.inputs])
+        if count in _CHARTED:
+            ticks = np.linspace(0, 1, round(_CHARTED[count] ** (1 / count)))
+            shares = np.stack(np.meshgrid(*[ticks] * count), axis=-1).reshape(-1, count)
+        else:
+            shares = np.random.default_rng(0).random((max(_CHARTED.values()), count))
+        goals = lower + shares * (upper - lower)
+        if count > 1:
+            goals = np.vstack([np.clip(rest, lower, upper), goals])
+        starts = np.tile(self.rest, (len(goals), 1))
+        poses = self._travel(starts, self.ratios(starts), goals, within_ranges=True)
+        # Files do give ranges that no pose keeps all of.
+        within = self._excess(poses) <= 0
+        return poses[within] if within.any() else poses
+
+    @cached_property
+    def _chart_ratios(self) -> Floats:
+        return self.ratios(self.chart)
+
+    @cached_property
+    def _steepest(self) -> float:
+        return _DEAD_CENTRE * float(self._gearing(self.ratios(self.rest[None]))[0])
+
+    def _linearise(self, values: Floats) -> tuple[Floats, Floats]:
+        """(T, m) metres by which the loop is open, and their (T, m, n) derivatives."""
+        count = len(values)
+        points, speeds = self._ends(values)
+        apart = (speeds[:, :, 0] - speeds[:, :, 1]).swapaxes(2, 3).reshape(count, -1, len(values.T))
+        tendons = np.broadcast_to(self._tendons, (count, *self._tendons.shape))
+        jacobian = np.concatenate([apart, tendons], axis=1)
+        for index, joint in enumerate(self._robot.joints):
+            if joint.coupling:
+                leader, slope = joint.coupling.leader, joint.coupling.slope
+                jacobian[..., leader] += jacobian[..., index] * slope(values[:, leader, None])
+        offsets = (points[:, :, 0] - points[:, :, 1]).reshape(count, -1)
+        return np.hstack([offsets, values @ self._tendons.T - self._lengths]), jacobian
+
+    def _ends(self, values: Floats) -> tuple[Floats, Floats]:
+        """(T, P, 2, 3) the points that are to meet, and (T, P, 2, n, 3) how joints move them."""
+        kinematics = self._kinematics
+        poses = kinematics.body_poses(np.broadcast_to(np.eye(4), (len(values), 4, 4)), values)
+        twists = kinematics.twists(poses)[:, None, None, ROOT_FREEDOMS:]
+        points = place(poses[:, self._bodies], self._points)
+        speeds = cross(twists[..., :3], points[..., None, :]) + twists[..., 3:]
+        return points, speeds * kinematics.moved_by[self._bodies, ROOT_FREEDOMS:, None]
+
+    def _newton(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        """The outputs' (T, outputs) step toward closing, their ratios, and the (T,) widest gap."""
+        offsets, jacobian = self._linearise(values)
+        own = jacobian[..., self.outputs].swapaxes(1, 2)
+        pull = _IDLE * (self._size / self._scales[self.outputs]) ** 2
+        sides = own @ np.concatenate([offsets[..., None], jacobian[..., self.inputs]], axis=2)
+        sides[..., 0] += pull * (values - self.rest)[:, self.outputs]
+        solved = -np.linalg.solve(own @ own.swapaxes(1, 2) + np.diag(pull), sides)
+        return solved[..., 0], solved[..., 1:], np.abs(offsets).max(axis=1)
+
+    def _gearing(self, ratios: Floats) -> Floats:
+        """(T,) the most radians that any joint turns for a radian of an input."""
+        scaled = ratios * self._scales[self.inputs] / self._scales[self.outputs, None]
+        gearing: Floats = np.abs(scaled).max(axis=(1, 2), initial=1.0)
+        return gearing
+
+    def _excess(self, values: Floats) -> Floats:
+        """(T,) how far the worst output is past its range."""
+        beyond = values - np.clip(values, self._robot.lower, self._robot.upper)
+        excess: Floats = np.abs(beyond / self._scales)[:, self.outputs].max(axis=1, initial=0.0)
+        return excess
+
+    def _travel(self, poses: Floats, ratios: Floats, goals: Floats, within_ranges: bool) -> Floats:
+        """Carry closed (T, n) poses to (T, inputs) goals, in strides too short to flip them."""
+        strides = np.full(len(poses), _STRIDE)
+        moving = np.arange(len(poses) if len(self.inputs) else 0)
+        for _ in range(_MOST_STRIDES):
+            if not len(moving):
+                break
+            here = poses[moving]
+            step = np.zeros_like(here)
+            step[:, self.inputs] = goals[moving] - here[:, self.inputs]
+            step[:, self.outputs] = (ratios[moving] @ step[:, self.inputs, None])[..., 0]
+            left = np.abs(step / self._scales).max(axis=1)
+            share = strides[moving] / np.maximum(left, strides[moving])
+            there, slopes, sound = self._correct(here + share[:, None] * step)
+            if within_ranges:
+                sound &= self._excess(there) <= self._excess(here)
+            poses[moving[sound]], ratios[moving[sound]] = there[sound], slopes[sound]
+            strides[moving[~sound]] = (share * left)[~sound] / 2
+            moving = moving[np.where(sound, share < 1, strides[moving] > _SHORTEST_STRIDE)]
+        return poses
+
+    def _correct(self, guesses: Floats) -> tuple[Floats, Floats, Mask]:
+        """(T, n) closed, their ratios, and whether each closed near its guess."""
+        values, scales = self._robot.geared(guesses), self._scales[self.outputs]
+        for _ in range(6):
+            step, ratios, gap = self._newton(values)
+            values[:, self.outputs] += np.clip(step, -scales, scales)
+            values = self._robot.geared(values)
+            if np.abs(step / scales).max(initial=0) < _SETTLED:
+                break
+        drift = np.abs((values - guesses)[:, self.outputs] / scales).max(axis=1, initial=0)
+        # A rod's spin may still be settling, which does not open the loop.
+        settled = np.abs(step / scales).max(axis=1, initial=0) < 1e-3
+        sound = settled & (gap < CLOSED) & (drift < _STRIDE / 2)
+        return values, ratios, sound & (self._gearing(ratios) < self._steepest)
+
+    def _candidates(self) -> tuple[list[int], list[int]]:
+        """The passive joints; then the others, in the order in which they would give way."""
+        joints = self._robot.joints
+        free = [index for index, joint in enumerate(joints) if not joint.coupling]
+        driven = {j.coupling.leader for j in joints if j.coupling and j.drive == "motor"}
+        passive = [i for i in free if joints[i].drive == "passive" and i not in driven]
+
+        def reluctance(index: int) -> tuple[bool, float, bool, int]:
+            joint = joints[index]
+            return joint.drive != "spring", joint.stiffness, joint.upper < np.inf, -index
+
+        return passive, sorted(set(free) - set(passive), key=reluctance)
+
+    def _assemble(self) -> Floats:
+        """From the reference, unless that is open, out of range or a dead centre."""
+        passive, others = self._candidates()
+        robot, count = self._robot, len(self._own)
+        start = np.array([j.relaxed if j.drive == "spring" else j.reference for j in self._own])
+        # The passive joints try alone, and then all together.
+        free = np.repeat([np.isin(range(count), ok) for ok in (passive, passive + others)], 8, 0)
+        nudges = np.tile([0, 0.1, 0.1, 0.3, 0.3, 1, 1, 1], 2)[:, None] * self._scales
+        values = start + free * nudges * np.random.default_rng(0).normal(size=free.shape)
+        values = np.clip(values, robot.lower, robot.upper)
+        for _ in range(40):
+            values = robot.geared(values)
+            offsets, jacobian = self._linearise(values)
+            inverses = np.linalg.pinv(jacobian * (free * self._scales)[:, None], 1e-3)
+            step = -(inverses @ offsets[..., None])[..., 0]
+            largest = np.abs(step).max(axis=1, keepdims=True)
+            values += step * self._scales * _STRIDE / np.maximum(largest, _STRIDE)
+        gaps = np.abs(offsets).max(axis=1)
+        if gaps.min() > CLOSED:
+            raise KinemimeError(
+                f"{robot.origin}: the loop of {self._listed(range(count))} cannot close: "
+                f"{', '.join(self._names)} stays {1000 * gaps.min():.1f} mm open. Correct its "
+                "points or its links' lengths."
+            )
+        effects = (jacobian * self._scales / self._size)[..., passive or others]
+        ranks = (np.linalg.svd(effects, compute_uv=False) > 1e-3).sum(axis=1)
+        outside = np.abs(values - np.clip(values, robot.lower, robot.upper)).max(axis=1) > 1e-3
+        return robot.geared(values[np.lexsort([outside, -ranks, gaps > CLOSED])[0]])
+
+    def _divide(self) -> tuple[Indices, Indices]:
+        """A spring or a motor gives way only where the joints before it cannot close the loop."""
+        effects = self._linearise(self.rest[None])[1][0] * self._scales / self._size
+        outputs, others = self._candidates()
+        inputs = []
+        for index in others:
+            basis = effects[:, outputs]
+            left = effects[:, index] - basis @ np.linalg.pinv(basis, 1e-4) @ effects[:, index]
+            if length(left) > _DEPENDENT * length(effects[:, index]) + 1e-9:
+                outputs.append(index)
+            elif self._own[index].drive != "spring":
+                inputs.append(index)
+        return np.array(sorted(inputs), int), np.array(sorted(outputs), int)
+
+    def _warn_if_loose(self) -> None:
+        """A freedom that moves no closure is a rod's spin, and harmless."""
+        scales = self._scales[self.outputs] / self._size
+        effects = self._linearise(self.rest[None])[1][0][:, self.outputs] * scales
+        _, strengths, ways = np.linalg.svd(effects)
+        free = ways[(strengths > 1e-5).sum() :]
+        ends = np.moveaxis(self._ends(self.rest[None])[1][0], 2, 0).reshape(len(self.joints), -1)
+        moved = (free * scales) @ np.hstack([ends, self._tendons.T])[self.outputs]
+        if np.abs(moved).max(initial=0) > 1e-3:
+            loose = self.outputs[np.abs(moved.T @ free).max(axis=0) > 1e-3]
+            warn(
+                f"{self._robot.origin}: under-actuated, or at a dead centre: no motor decides "
+                f"{self._listed(loose)}, which move as little as they can. Drive one of them, or "
+                "make it a spring."
+            )
+
+    def _listed(self, places: Iterable[int]) -> str:
+        return ", ".join(dict.fromkeys(self._own[i].ball or self._own[i].name for i in places))
