@@ -16,17 +16,17 @@ from ..errors import KinemimeError
 from ..robot.model import Joint, Robot
 from ..settings import MAX_FPS
 from .design_targets import MM, KeyedTarget, keyed_target
-from .files import PathLike
-from .json_values import Value, read_json
+from .files import PathLike, read_text
+from .json_values import JsonFormat, Value
 from .robots import read_robot
 
-FORMAT, VERSION = "kinemime-design", 1
 DEGREE = math.pi / 180
 _EXAMPLES = Path(__file__).parents[2] / "presets" / "designs"
 _KEYS = (
-    *("format", "version", "about", "robot", "fps", "change", "targets", "clip", "binding"),
+    *("about", "robot", "fps", "change", "targets", "clip", "binding"),
     *("motors", "start", "regularisation", "smoothness"),
 )
+FORMAT = JsonFormat("kinemime-design", 1, "design problem", _KEYS)
 _KINDS: tuple[ParameterKind, ...] = get_args(ParameterKind)
 _FPS, _MOST_FRAMES = 30.0, 100_000
 
@@ -86,9 +86,8 @@ def read_design_file(source: PathLike) -> DesignFile:
             f"{name}: there is no such file or example. Give a design problem as JSON, or one "
             f"of: {', '.join(design_examples())}."
         )
-    content = read_json(Path(name) if is_file else _EXAMPLES / f"{name}.json")
-    _check_version(content)
-    content.members(_KEYS)
+    path = Path(name) if is_file else _EXAMPLES / f"{name}.json"
+    content = FORMAT.parse(read_text(path), str(path))
     robot = _with_limits(read_robot(beside(content["robot"])), content["motors"])
     fps = content["fps"].number(_FPS, 0.01, MAX_FPS)
     keyed = tuple(keyed_target(entry, robot, fps) for entry in content["targets"].entries())
@@ -102,15 +101,15 @@ def read_design_file(source: PathLike) -> DesignFile:
         tuple(_parameter(entry, robot) for entry in changes if entry not in roles),
         (),
         fps,
-        content["regularisation"].number(DesignProblem.regularisation),
-        content["smoothness"].number(DesignProblem.smoothness),
+        content["regularisation"].number(DesignProblem.regularisation, 0),
+        content["smoothness"].number(DesignProblem.smoothness, 0),
     )
     return DesignFile(content, problem, keyed, tuple(roles))
 
 
 def beside(value: Value) -> str:
     """The file that a value names, from the problem's folder; or else a preset's bare name."""
-    path = value.path.parent / value.text()
+    path = Path(value.origin).parent / value.text()
     return str(path) if path.suffix or os.path.isfile(path) else value.text()  # noqa: PTH113
 
 
@@ -142,19 +141,6 @@ def bounds_of(entry: Value, kind: ParameterKind) -> tuple[Floats, Floats]:
         spans = [stated.span(key)] * (1 if kind == "length" else 3)
     lower, upper = np.array(spans).T * unit
     return lower, upper
-
-
-def _check_version(content: Value) -> None:
-    if not isinstance(content.content, dict) or content["format"].content != FORMAT:
-        raise content.error(
-            f'not a design problem. Begin it with {{"format": "{FORMAT}", "version": {VERSION}.'
-        )
-    version = content["version"].content
-    if type(version) is not int or not 1 <= version <= VERSION:
-        raise content.error(
-            f"design version {version!r} is unknown to this Kinemime, which reads up to "
-            f"{VERSION}. Update Kinemime."
-        )
 
 
 def _parameter(entry: Value, robot: Robot) -> Parameter:
@@ -189,6 +175,6 @@ def _with_limits(robot: Robot, motors: Value) -> Robot:
             lower, upper = limits["range"].span("degrees" if joint.kind == "hinge" else "mm")
             joint = replace(joint, lower=lower * unit, upper=upper * unit)
         if limits["speed"]:
-            joint = replace(joint, max_speed=limits["speed"].number(0, 1e-3) * unit)
+            joint = replace(joint, max_speed=limits["speed"].number(least=1e-3) * unit)
         joints[index] = joint
     return replace(robot, joints=tuple(joints))

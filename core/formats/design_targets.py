@@ -72,10 +72,9 @@ def keyed_target(entry: Value, robot: Robot, fps: float) -> KeyedTarget:
     entry.members(_KEYS)
     link = entry["link"].choice(robot.link_names, "link")
     point, angles = (
-        entry[key].array("three numbers", (3,)) if entry[key] else np.zeros(3)
-        for key in ("point_mm", "frame_deg")
+        entry[key].numbers(3) if entry[key] else np.zeros(3) for key in ("point_mm", "frame_deg")
     )
-    channels = _table(entry.path.parent / entry["csv"].text()) if entry["csv"] else {}
+    channels = _table(Path(entry.origin).parent / entry["csv"].text()) if entry["csv"] else {}
     if entry["times"]:
         channels["times"] = entry["times"].array("a list of seconds", (-1,))
     for key in ("positions_mm", "rotations_deg"):

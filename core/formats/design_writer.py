@@ -1,5 +1,6 @@
 """Saving a design problem so that it needs nothing else."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,10 +8,12 @@ import numpy as np
 
 from ..arrays import Floats
 from ..design.model import DesignProblem, Parameter, Target
-from .design_file import DEGREE, FORMAT, VERSION, check_not_input, unit_of
+from ..robot.model import Robot
+from .design_file import DEGREE, FORMAT, check_not_input, unit_of
 from .design_targets import MM, to_angles
 from .files import PathLike, check_writable, write_text
 from .json_values import to_json
+from .loops_file import loops_path, write_loops
 from .mjcf_writer import write_mjcf
 
 _DECIMALS = 7
@@ -23,8 +26,7 @@ def write_design(problem: DesignProblem, path: PathLike) -> None:
     check_not_input(path, [robot.origin])
     robot_path = path.with_suffix(".robot.xml")
     content: dict[str, Any] = {
-        "format": FORMAT,
-        "version": VERSION,
+        **FORMAT.header,
         "robot": robot_path.name,
         "fps": float(problem.fps),
         "regularisation": float(problem.regularisation),
@@ -37,8 +39,19 @@ def write_design(problem: DesignProblem, path: PathLike) -> None:
             joint.name: _plain(problem.start[..., index] / unit_of(joint))
             for index, joint in enumerate(robot.joints)
         }
-    write_mjcf(robot, robot_path)
+    _write_robot(robot, robot_path)
     write_text(path, to_json(content) + "\n")
+
+
+def _write_robot(robot: Robot, path: Path) -> None:
+    """MJCF has no hinge closure whose axis could be tilted, so those go in a file beside it."""
+    hinges = tuple(closure for closure in robot.closures if closure.kind == "hinge")
+    others = tuple(closure for closure in robot.closures if closure.kind != "hinge")
+    write_mjcf(replace(robot, closures=others), path)
+    if hinges:
+        write_loops(replace(robot, closures=hinges, tendons=()), loops_path(path))
+    else:
+        loops_path(path).unlink(missing_ok=True)
 
 
 def _change(parameter: Parameter) -> dict[str, Any]:

@@ -21,8 +21,9 @@ from ..human.clip import Clip, Reading
 from ..roles import LEG, sided
 from ..settings import GraphSettings, check_fps
 from .files import PathLike, read_bytes, replacing
+from .json_values import JsonFormat
 
-FORMAT, VERSION = "kinemime-graph", 1
+FORMAT = JsonFormat("kinemime-graph", 1, "graph")
 EXTENSION = ".kgraph"
 _LARGEST = 4 * 2**30  # bytes once unpacked: hours of motion
 
@@ -66,8 +67,7 @@ def graph_to_data(graph: Graph) -> tuple[dict[str, Any], Arrays]:
     first = graph.clips[0]
     skeleton = first.animation.skeleton
     content = {
-        "format": FORMAT,
-        "version": VERSION,
+        **FORMAT.header,
         "fps": graph.fps,
         "names": skeleton.names,
         "parents": skeleton.parents,
@@ -93,13 +93,9 @@ def graph_to_data(graph: Graph) -> tuple[dict[str, Any], Arrays]:
 
 def graph_from_data(content: Any, arrays: Arrays, origin: str) -> Graph:
     """`origin` is what messages call it."""
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
+    if not isinstance(content, dict) or content.get("format") != FORMAT.name:
         raise _damaged(origin)
-    if content.get("version") not in range(1, VERSION + 1):
-        raise KinemimeError(
-            f"{origin}: graph version {content.get('version')!r} is unknown to this Kinemime, "
-            f"which reads up to {VERSION}. Update Kinemime."
-        )
+    FORMAT.check_version(content.get("version"), origin)
     try:
         skeleton = Skeleton(tuple(content["names"]), tuple(content["parents"]), arrays["offsets"])
         check_fps(content["fps"])

@@ -1,26 +1,24 @@
-"""Taking values out of JSON that a person wrote, with messages that say where one is wrong."""
+"""Versioned JSON that people edit, with messages that say where a value is wrong."""
 
 import json
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import KinemimeError, suggest
-from .files import read_text
 
 _LARGEST = 1e9
 
 
 @dataclass(frozen=True)
 class Value:
-    """Something at `place` in the file at `path`. It is false where absent or null."""
+    """Something at `place` in the document called `origin`. It is false where absent or null."""
 
-    path: Path
+    origin: str
     place: str
     content: Any
 
@@ -28,34 +26,39 @@ class Value:
         return self.content is not None
 
     def __getitem__(self, key: str) -> "Value":
-        return Value(self.path, f"{self.place}.{key}".lstrip("."), self._pairs().get(key))
+        return Value(self.origin, f"{self.place}.{key}".lstrip("."), self._pairs().get(key))
 
     @property
     def where(self) -> str:
-        return f"{self.path}, at {self.place}" if self.place else str(self.path)
+        return f"{self.origin}, at {self.place}" if self.place else str(self.origin)
 
     def error(self, message: str) -> KinemimeError:
         return KinemimeError(f"{self.where}: {message}")
 
-    def members(self, valid: Collection[str]) -> dict[str, "Value"]:
+    def members(self, valid: Collection[str] | None = None) -> dict[str, "Value"]:
+        """Other keys than `valid` are refused, as a misspelt one would pass in silence."""
         for key in self._pairs():
-            if key not in valid:
-                raise self.error(f"{key!r} does not belong here. {suggest(key, valid)}")
+            if valid is not None and key not in valid:
+                raise self.error(f"{key!r} is unknown here. {suggest(key, valid)}")
         return {key: self[key] for key in self._pairs()}
 
     def entries(self) -> list["Value"]:
         if self and not isinstance(self.content, list):
             raise self._wants("a list in square brackets")
-        return [Value(self.path, f"{self.place}[{i}]", c) for i, c in enumerate(self.content or [])]
+        items = enumerate(self.content or [])
+        return [Value(self.origin, f"{self.place}[{index}]", item) for index, item in items]
 
-    def text(self) -> str:
-        if not (isinstance(self.content, str) and self.content) or "\0" in self.content:
+    def text(self, default: str | None = None) -> str:
+        if not self and default is not None:
+            return default
+        if not isinstance(self.content, str) or "\0" in self.content:
             raise self._wants("a name in quotes")
         return self.content
 
-    def choice(self, valid: Collection[str], what: str) -> str:
+    def choice(self, valid: Collection[str], what: str = "") -> str:
         if (name := self.text()) not in valid:
-            raise self.error(f"there is no {what} {name!r}. {suggest(name, valid)}")
+            missing = f"{what} {name!r}".lstrip()
+            raise self.error(f"there is no {missing}. {suggest(name, valid)}")
         return name
 
     def flag(self, default: bool) -> bool:
@@ -63,13 +66,19 @@ class Value:
             raise self._wants("true or false")
         return bool(self.content) if self else default
 
-    def number(self, default: float, least: float = 0.0, most: float = _LARGEST) -> float:
-        if not self:
+    def number(
+        self, default: float | None = None, least: float = -_LARGEST, most: float = _LARGEST
+    ) -> float:
+        if not self and default is not None:
             return default
-        if type(self.content) not in (int, float) or not least <= self.content <= most:
-            limit = f"of {least:g} or more" if most == _LARGEST else f"from {least:g} to {most:g}"
-            raise self._wants(f"a number {limit}")
+        if type(self.content) not in (int, float):
+            raise self._wants("a number")
+        if not least <= self.content <= most:
+            raise self._wants(f"a number from {least:g} to {most:g}")
         return float(self.content)
+
+    def numbers(self, count: int) -> Floats:
+        return self.array(f"{count} numbers in square brackets", (count,))
 
     def array(self, what: str, *shapes: tuple[int, ...]) -> Floats:
         """Numbers in one of `shapes`, where -1 is any length. `what` says that in words."""
@@ -93,7 +102,7 @@ class Value:
         if not (isinstance(self.content, list) and len(self.content) == 2):
             raise self._wants(f"[least, most] in {unit}")
         first, last = self.entries()
-        lower, upper = first.number(-math.inf, -_LARGEST), last.number(math.inf, -_LARGEST)
+        lower, upper = first.number(-math.inf), last.number(math.inf)
         if lower > upper:
             raise self.error(f"the bounds cross: {lower:g} to {upper:g}. Give least, then most.")
         return lower, upper
@@ -104,19 +113,53 @@ class Value:
         return self.content or {}
 
     def _wants(self, what: str) -> KinemimeError:
-        found = f"{json.dumps(self.content):.60} will not do" if self else "this is missing"
-        return self.error(f"{found}. Give {what}.")
+        found = f", not {json.dumps(self.content):.60}" if self else "; it is missing"
+        return self.error(f"give {what}{found}.")
 
 
-def read_json(path: Path) -> Value:
-    try:
-        return Value(path, "", json.loads(read_text(path)))
-    except json.JSONDecodeError as error:
-        raise KinemimeError(
-            f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Correct it."
-        ) from None
-    except (RecursionError, ValueError):
-        raise KinemimeError(f"{path}: too deeply nested, or a number is too long.") from None
+@dataclass(frozen=True)
+class JsonFormat:
+    """A kind of document: its `name` and `version` as it states them, and its other `keys`."""
+
+    name: str
+    version: int
+    noun: str
+    keys: tuple[str, ...] = ()
+
+    @property
+    def header(self) -> dict[str, Any]:
+        return {"format": self.name, "version": self.version}
+
+    def parse(self, text: str, origin: str) -> Value:
+        try:
+            content = json.loads(text)
+        except json.JSONDecodeError as error:
+            raise KinemimeError(
+                f"{origin}, line {error.lineno}: not valid JSON ({error.msg}). Correct it."
+            ) from None
+        except (RecursionError, ValueError):
+            content = None
+        document = Value(origin, "", content)
+        if not isinstance(content, dict) or content.get("format") != self.name:
+            raise document.error(
+                f"not a Kinemime {self.noun}. Give a file that has {json.dumps(self.header)[1:-1]}."
+            )
+        if not document["version"]:
+            raise document.error(f'it states no version. Add "version": {self.version}.')
+        self.check_version(content["version"], origin)
+        for key in content:
+            if key not in (*self.header, *self.keys):
+                raise document.error(
+                    f"{key!r} is unknown: it is no part of a {self.noun}. {suggest(key, self.keys)}"
+                )
+        return document
+
+    def check_version(self, version: Any, origin: str) -> None:
+        if type(version) is not int or not 1 <= version <= self.version:
+            raise KinemimeError(
+                f"{origin}: {self.noun} version {version!r} is unknown to this Kinemime, which "
+                f"reads up to {self.version}. Update Kinemime."
+            )
 
 
 def to_json(content: Any, indent: str = "") -> str:

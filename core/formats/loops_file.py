@@ -12,9 +12,11 @@ from ..geometry import length, to_matrices, to_quaternions, transform, turn_z_to
 from ..robot.kinematics import Kinematics
 from ..robot.model import Closure, ClosureKind, Joint, Robot, Tendon
 from .files import PathLike, read_text, write_text
-from .json_document import Entry, parse_document
+from .json_values import JsonFormat, Value
 
-FORMAT, VERSION = "kinemime-loops", 1
+FORMAT = JsonFormat(
+    "kinemime-loops", 1, "loops file", ("closures", "tendons", "passive", "springs", "balls")
+)
 
 
 def loops_path(robot_path: PathLike) -> Path:
@@ -28,13 +30,14 @@ def has_loops(robot: Robot) -> bool:
 
 
 def with_loops(robot: Robot, path: Path) -> Robot:
-    document = parse_document(read_text(path), str(path), FORMAT, VERSION)
-    document.only("format", "version", "closures", "tendons", "passive", "springs", "balls")
+    document = FORMAT.parse(read_text(path), str(path))
+    closures = [_closure(robot, entry) for entry in document["closures"].entries()]
+    tendons = [_tendon(robot, entry) for entry in document["tendons"].entries()]
     return replace(
         robot,
         joints=_joints(robot, document),
-        closures=(*robot.closures, *(_closure(robot, entry) for entry in document["closures"])),
-        tendons=(*robot.tendons, *(_tendon(robot, entry) for entry in document["tendons"])),
+        closures=(*robot.closures, *closures),
+        tendons=(*robot.tendons, *tendons),
     )
 
 
@@ -45,8 +48,7 @@ def write_loops(robot: Robot, path: PathLike) -> None:
         if joint.ball:
             balls.setdefault(joint.ball, []).append(joint.name)
     content = {
-        "format": FORMAT,
-        "version": VERSION,
+        **FORMAT.header,
         "closures": [_described(robot, closure) for closure in robot.closures],
         "tendons": [
             {
@@ -72,35 +74,40 @@ def write_loops(robot: Robot, path: PathLike) -> None:
     write_text(Path(path), json.dumps(content, indent=2, ensure_ascii=False) + "\n")
 
 
-def _joint(robot: Robot, entry: Entry) -> int:
+def _joint(robot: Robot, entry: Value) -> int:
     return robot.joint_names.index(entry.choice(robot.joint_names))
 
 
-def _joints(robot: Robot, document: Entry) -> tuple[Joint, ...]:
+def _joints(robot: Robot, document: Value) -> tuple[Joint, ...]:
     joints = list(robot.joints)
-    for entry in document["passive"]:
+    for entry in document["passive"].entries():
         index = _joint(robot, entry)
         joints[index] = replace(joints[index], drive="passive")
-    for name, entry in document["springs"].items():
-        index = _joint(robot, replace(entry.only("stiffness", "relaxed"), value=name))
+    for name, entry in document["springs"].members().items():
+        entry.members(("stiffness", "relaxed"))
+        index = _joint(robot, replace(entry, content=name))
         stiffness, relaxed = entry["stiffness"].number(0), entry["relaxed"].number(0)
         joints[index] = replace(joints[index], drive="spring", stiffness=stiffness, relaxed=relaxed)
-    for name, entry in document["balls"].items():
-        if len(hinges := [_joint(robot, hinge) for hinge in entry]) != 3:
+    for name, entry in document["balls"].members().items():
+        if len(hinges := [_joint(robot, hinge) for hinge in entry.entries()]) != 3:
             raise entry.error("give the three hinges that make the ball joint.")
         for index in hinges:
             joints[index] = replace(joints[index], ball=name)
     return tuple(joints)
 
 
-def _closure(robot: Robot, entry: Entry) -> Closure:
+def _closure(robot: Robot, entry: Value) -> Closure:
     """What the file leaves out of the second link's end is where the first's lies at rest."""
-    entry.only("name", "kind", "links", "point", "axis", "other_point", "other_axis", "rotation")
-    names = [link.choice(robot.link_names) for link in entry["links"]]
+    entry.members(
+        ("name", "kind", "links", "point", "axis", "other_point", "other_axis", "rotation")
+    )
+    names = [link.choice(robot.link_names) for link in entry["links"].entries()]
     if len(names) != 2 or names[0] == names[1]:
         raise entry["links"].error("name the two links that are joined.")
     first, second = map(robot.link_names.index, names)
-    kind = cast(ClosureKind, entry["kind"].choice(get_args(ClosureKind), "ball"))
+    kind = cast(
+        ClosureKind, entry["kind"].choice(get_args(ClosureKind)) if entry["kind"] else "ball"
+    )
     kinematics = Kinematics(robot)
     poses = kinematics.rest_poses()[kinematics.body_of_link] @ kinematics.link_to_body
     to_second = np.linalg.inv(poses[second]) @ poses[first]
@@ -119,19 +126,20 @@ def _closure(robot: Robot, entry: Entry) -> Closure:
     return Closure(name, kind, (first, second), np.array([near, far]))
 
 
-def _direction(entry: Entry, count: int) -> Floats:
+def _direction(entry: Value, count: int) -> Floats:
     if length(numbers := entry.numbers(count)) < 1e-9:
         raise entry.error("it is zero. Give a direction.")
     return unit(numbers)
 
 
-def _tendon(robot: Robot, entry: Entry) -> Tendon:
-    parts = entry.only("name", "joints", "length")["joints"].items()
+def _tendon(robot: Robot, entry: Value) -> Tendon:
+    entry.members(("name", "joints", "length"))
+    parts = list(entry["joints"].members().items())
     if not parts:
         raise entry["joints"].error("give each joint's name and its coefficient.")
     return Tendon(
         entry["name"].text(f"{parts[0][0]}_tendon"),
-        tuple(_joint(robot, replace(weight, value=name)) for name, weight in parts),
+        tuple(_joint(robot, replace(weight, content=name)) for name, weight in parts),
         tuple(weight.number() for _, weight in parts),
         entry["length"].number(0),
     )

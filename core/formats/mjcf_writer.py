@@ -14,6 +14,7 @@ from ..robot.model import Closure, Joint, Link, Robot, Shape
 from ..trees import children_of, subtree
 from .files import PathLike, check_writable
 from .labels import unique_names
+from .mjcf.drives import SPEED_PREFIX
 from .xml_writing import MeshFolder, add, numbers, with_guessed_mass, xml_label
 
 _SIZES = {"sphere": [0], "capsule": [0, 2], "cylinder": [0, 2]}
@@ -67,7 +68,7 @@ class _Document:
             add(contact, "exclude", body1=self._names[a], body2=self._names[b])
         tendons, equality = add(self.root, "tendon"), add(self.root, "equality")
         actuators, custom = add(self.root, "actuator"), add(self.root, "custom")
-        self._closures(equality, custom)
+        self._closures(equality)
         self._tendons(tendons, equality)
         for joint in robot.joints:
             if joint.ball not in self._balls:
@@ -145,7 +146,7 @@ class _Document:
             name = self._assets.setdefault(file, Path(file).stem)
             add(body, "geom", type="mesh", mesh=name, **looks)
 
-    def _closures(self, equality: Element, custom: Element) -> None:
+    def _closures(self, equality: Element) -> None:
         closures = self._robot.closures
         taken = [closure.name for closure in closures]
         seconds = unique_names([f"{name}_axis" for name in taken], taken)
@@ -153,7 +154,6 @@ class _Document:
             self._tie(equality, closure, closure.name, 0.0)
             if closure.kind == "hinge":
                 self._tie(equality, closure, second, _HINGE_SPAN)
-                add(custom, "text", name=f"hinge:{closure.name}", data=second)
 
     def _tie(self, equality: Element, closure: Closure, name: str, along: float) -> None:
         """By sites, as an anchor would presume that the loop is closed in the reference pose."""
@@ -188,7 +188,7 @@ class _Document:
         if joint.drive == "motor" and not joint.coupling:
             add(actuators, "motor", name=joint.name, joint=joint.name)
         if math.isfinite(joint.max_speed):
-            add(custom, "numeric", name=f"max_speed:{joint.name}", data=numbers([joint.max_speed]))
+            add(custom, "numeric", name=SPEED_PREFIX + joint.name, data=numbers([joint.max_speed]))
 
 
 def _is_ball(joints: list[Joint]) -> bool:
