@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..scene import following
 from . import (
     binding,
     edit,
@@ -41,9 +42,11 @@ def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
     bpy.types.Scene.kinemime = bpy.props.PointerProperty(type=properties.Workbench)  # type: ignore[attr-defined, func-returns-value]
+    following.start()
 
 
 def unregister() -> None:
+    following.stop()
     del bpy.types.Scene.kinemime  # type: ignore[attr-defined]
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

@@ -89,7 +89,9 @@ class SetStartPose(Step):
             pose = {
                 joint.name: round(min(max(float(value), joint.lower), joint.upper), 5)
                 for joint, value in joints
-                if joint.coupling is None and abs(value - joint.reference) > 1e-4
+                if joint.drive == "motor"
+                and joint.coupling is None
+                and abs(value - joint.reference) > 1e-4
             }
         adopt(bench, replace(binding_of(bench), start_pose=pose))
         return f"The starting pose differs from the rest pose in {len(pose)} joints"

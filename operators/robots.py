@@ -6,11 +6,13 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ..core import read_robot
+from ..core.formats.files import check_writable
+from ..core.formats.loops_file import has_loops, loops_path, write_loops
 from ..core.formats.urdf_writer import write_urdf
 from ..scene import stage
 from ..scene.robot_record import load_robot
 from ..scene.robot_rig import add_robot
-from . import rig_drops, rig_joints, rig_parts
+from . import rig_drops, rig_joints, rig_loops, rig_parts
 from .base import FileStep
 from .properties import chosen, workbench
 
@@ -43,11 +45,25 @@ class ExportUrdf(FileStep):
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         path, robot = self.path(), load_robot(chosen(context, "robot"))
         path += "" if Path(path).suffix else ".urdf"
+        # One left by an earlier export would be read with this URDF, so it is emptied.
+        side_file = loops_path(path) if has_loops(robot) or loops_path(path).exists() else None
+        if side_file:
+            check_writable(side_file)
         write_urdf(robot, path)
+        if side_file:
+            write_loops(robot, side_file)
+            path += f" and {side_file.name}"
         return f"Wrote {path}: {len(robot.joints)} joints"
 
     def suggested_name(self, context: bpy.types.Context) -> str:
         return f"{bpy.path.clean_name(chosen(context, 'robot').name)}.urdf"
 
 
-CLASSES = (ImportRobot, ExportUrdf, *rig_joints.CLASSES, *rig_parts.CLASSES, *rig_drops.CLASSES)
+CLASSES = (
+    ImportRobot,
+    ExportUrdf,
+    *rig_joints.CLASSES,
+    *rig_loops.CLASSES,
+    *rig_parts.CLASSES,
+    *rig_drops.CLASSES,
+)

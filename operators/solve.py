@@ -1,7 +1,7 @@
 """Retargeting: at once for a script, and in the background for a click."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -18,10 +18,11 @@ from ..scene.robot_record import load_robot
 from ..scene.solved import Origin, store_solved
 from ..scene.timeline import check_keyable, frames_of, show_frames
 from . import jobs
-from .base import Step, progress
+from .base import Step
 from .binding import binding_for, source_clip
 from .binding_table import adopt, is_automatic
 from .lists import list_faults
+from .long_step import LongStep, Work
 from .properties import chosen, workbench
 from .review import store_quality
 from .segment_lists import mark_moves
@@ -68,66 +69,19 @@ class Task:
         return Outcome(motion, quality, find_faults(motion, self.binding, self.settings))
 
 
-class Retarget(Step):
+class Retarget(LongStep):
     bl_idname = "kinemime.retarget"
     bl_label = "Retarget"
     bl_description = "Give the robot the source's motion as a new action"
-    # Without REGISTER, which would offer to redo a long solve that has no options.
-    bl_options = {"UNDO"}  # noqa: RUF012
+    doing = "Retargeting"
     needs = ("source", "robot")
 
-    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        task = _task(context, scene)
-        with progress(context) as show:
-            outcome = task.solve(show)
-        return _keep(context, scene, task, outcome)
-
-    def invoke(self, context: bpy.types.Context, _: bpy.types.Event) -> set[Any]:
-        if bpy.app.background:
-            return self.execute(context)
-        if self.attempt(context, self._prepare) != {"FINISHED"}:
-            return {"CANCELLED"}
-        self._job.start()
-        self._timer = context.window_manager.event_timer_add(0.1, window=context.window)
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[Any]:
-        if event.type == "ESC" and event.value == "PRESS":
-            self._job.stop()
-            return {"RUNNING_MODAL"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"}
-        for area in context.screen.areas:
-            for region in area.regions:
-                if region.type == "UI":
-                    region.tag_redraw()
-        if self._job.is_alive():
-            context.workspace.status_text_set(f"Retargeting: {self._job.done:.0%}. Esc cancels.")
-            return {"PASS_THROUGH"}
-        self._tidy(context)
-        if self._job.stopped:
-            self.report({"INFO"}, "Cancelled: nothing was changed")
-            return {"CANCELLED"}
-        return self.attempt(context, self._finish)
-
-    def cancel(self, context: bpy.types.Context) -> None:
-        """Blender calls this when it quits or opens another file."""
-        self._job.stop()
-        self._tidy(context)
-
-    def _prepare(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+    def prepare(self, context: bpy.types.Context, scene: bpy.types.Scene) -> Work:
         self._task = _task(context, scene)
-        self._job = jobs.Job(self._task.solve)
-        return ""
+        return self._task.solve
 
-    def _finish(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        return _keep(context, scene, self._task, self._job.result())
-
-    def _tidy(self, context: bpy.types.Context) -> None:
-        context.window_manager.event_timer_remove(self._timer)
-        if context.workspace:
-            context.workspace.status_text_set(None)
+    def keep(self, context: bpy.types.Context, scene: bpy.types.Scene, outcome: Outcome) -> str:
+        return _keep(context, scene, self._task, outcome)
 
 
 class RestorePace(Step):

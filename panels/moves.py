@@ -7,23 +7,7 @@ import bpy
 from ..operators.graph_store import has_graph
 from ..operators.move_properties import join_name
 from ..operators.segment_lists import segments_of
-from .section import Folded, Listing, Section, paragraph
-
-
-def _ends(layout: Any, factor: float) -> tuple[Any, Any]:
-    """A row's left part, and its right part, which is aligned to the right."""
-    split = layout.split(factor=factor)
-    left, right = split.row(), split.row(align=True)
-    right.alignment = "RIGHT"
-    return left, right
-
-
-def _list(layout: Any, kind: Any, owner: Any, items: str, active: str, rows: int = 2) -> Any:
-    """Draw a list, and return the column beside it."""
-    row = layout.row()
-    rows = max(rows, min(len(getattr(owner, items)), 5))
-    row.template_list(kind.bl_idname, "", owner, items, owner, active, rows=rows)
-    return row.column(align=True)
+from .section import Folded, Listing, Section, draw_list, paragraph, row_ends
 
 
 def _set_join(layout: Any, source: str, target: str, **looks: Any) -> None:
@@ -54,7 +38,7 @@ class NodeList(Listing):
     bl_idname = "KINEMIME_UL_nodes"
 
     def fill(self, layout: Any, move: Any) -> None:
-        left, right = _ends(layout, 0.68)
+        left, right = row_ends(layout, 0.68)
         left.label(text=move.name)
         right.label(text=move.label)
 
@@ -63,7 +47,7 @@ class JoinList(Listing):
     bl_idname = "KINEMIME_UL_joins"
 
     def fill(self, layout: Any, join: Any) -> None:
-        left, right = _ends(layout, 0.82)
+        left, right = row_ends(layout, 0.82)
         left.label(text=join.name, icon="USER" if join.manual else "NONE")
         right.label(text=f"{join.cost:.2f}")
 
@@ -133,7 +117,7 @@ class GraphPanel(Section):
     def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
         moves = bench.moves
         if moves.clips:
-            beside = _list(layout, ClipList, moves, "clips", "clip")
+            beside = draw_list(layout, ClipList, moves, "clips", "clip")
             beside.operator("kinemime.remove_clip", text="", icon="REMOVE")
         row = layout.row(align=True)
         row.operator("kinemime.build_graph", icon="NODETREE")
@@ -152,7 +136,7 @@ class VariantsPanel(Folded):
     bl_parent_id = GraphPanel.bl_idname
 
     def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
-        _list(layout, NodeList, bench.moves, "nodes", "node")
+        draw_list(layout, NodeList, bench.moves, "nodes", "node")
         row = layout.row(align=True)
         for kind, text in (("mirrored", "Mirror"), ("reversed", "Reverse"), ("loop", "Loop")):
             row.operator("kinemime.add_variant", text=text).kind = kind
@@ -170,7 +154,7 @@ class JoinsPanel(Folded):
         column.prop(moves.joining, "blend_seconds")
         column.prop(moves.joining, "blend", text="")
         layout.prop(moves.joining, "keep_heading")
-        _list(layout, JoinList, moves, "joins", "join")
+        draw_list(layout, JoinList, moves, "joins", "join")
         row = layout.row(align=True)
         if 0 <= moves.join < len(moves.joins):
             join = moves.joins[moves.join]
@@ -216,7 +200,7 @@ def _draw_mode(layout: Any, context: bpy.types.Context, moves: Any) -> None:
         paragraph(layout, context, "All moves in their own order, or:")
         layout.menu(NodesMenu.bl_idname, icon="ADD")
     else:
-        beside = _list(layout, OrderList, moves, "order", "place", rows=3)
+        beside = draw_list(layout, OrderList, moves, "order", "place", rows=3)
         beside.menu(NodesMenu.bl_idname, text="", icon="ADD")
         for change, icon in (("remove", "REMOVE"), ("up", "TRIA_UP"), ("down", "TRIA_DOWN")):
             beside.operator("kinemime.change_order", text="", icon=icon).change = change

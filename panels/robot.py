@@ -5,7 +5,10 @@ from typing import Any
 
 import bpy
 
-from ..scene.rig_joints import Freedom, freedoms_of, limits_of, speed_key
+from ..core.errors import KinemimeError
+from ..scene.following import fault_of
+from ..scene.rig_joints import Freedom, freedoms_of, limits_of, speed_key, stiffness_key
+from ..scene.rig_loops import loop_kinds
 from .menus import PresetsMenu
 from .section import Folded, Section, paragraph
 
@@ -19,6 +22,8 @@ class RobotPanel(Section):
         row.operator("kinemime.import_robot", icon="IMPORT")
         row.menu(PresetsMenu.bl_idname, text="", icon="PRESET")
         layout.prop(bench, "robot", text="", icon="ARMATURE_DATA")
+        if bench.robot and (fault := fault_of(bench.robot)):
+            paragraph(layout, context, fault, "ERROR")
 
 
 class JointsPanel(Folded):
@@ -35,6 +40,29 @@ class JointsPanel(Folded):
             if not freedoms:
                 paragraph(layout, context, "No motor of its own moves this bone.")
         layout.operator("kinemime.set_speed", text="Set All Speeds")
+
+
+class LoopsPanel(Folded):
+    bl_idname = "KINEMIME_PT_loops"
+    bl_label = "Loops"
+    bl_parent_id = RobotPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        try:
+            loops = loop_kinds(bench.robot) if bench.robot else {}
+        except KinemimeError as error:
+            paragraph(layout, context, str(error), "ERROR")
+            return
+        column = layout.column(align=True)
+        for name, kind in loops.items():
+            row = column.row(align=True)
+            row.label(text=f"{kind.title()}: {name}")
+            row.operator("kinemime.remove_loop", text="", icon="X", emboss=False).loop = name
+        column = layout.column(align=True)
+        column.operator("kinemime.add_loop", icon="ADD")
+        column.operator_menu_enum("kinemime.set_drive", "drive", text="Make Selected Bones")
+        if loops:
+            layout.operator("kinemime.key_linkage", icon="KEY_HLT")
 
 
 class TablesMenu(bpy.types.Menu):
@@ -94,11 +122,15 @@ def _draw_joint(layout: Any, bone: Any, each: Freedom) -> None:
     if hinge and getattr(bone, f"use_ik_limit_{letter}"):
         layout.prop(bone, f"ik_min_{letter}", text="IK Min")
         layout.prop(bone, f"ik_max_{letter}", text="IK Max")
-    if (key := speed_key(each.kind, each.axis)) in bone:
+    if each.drive != "motor":
+        layout.label(text=each.drive.title(), icon="LOCKED")
+        if each.drive == "spring" and (key := stiffness_key(each.kind, each.axis)) in bone:
+            layout.prop(bone, f'["{key}"]', text="N m/rad" if hinge else "N/m")
+    elif (key := speed_key(each.kind, each.axis)) in bone:
         unit = "rad/s" if hinge else "m/s"
         layout.prop(bone, f'["{key}"]', text=unit if math.isfinite(each.speed) else "Any Speed")
     else:
         layout.operator("kinemime.set_speed").joint = bone.name
 
 
-CLASSES = (RobotPanel, JointsPanel, TablesMenu, RiggingPanel)
+CLASSES = (RobotPanel, JointsPanel, LoopsPanel, TablesMenu, RiggingPanel)

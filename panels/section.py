@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..operators import jobs
 from ..operators.properties import workbench
 
 _CHARACTER_WIDTH, _MARGINS = 5.8, 45  # pixels at a UI scale of one
@@ -47,6 +48,33 @@ def paragraph(layout: Any, context: bpy.types.Context, text: str, icon: str = "N
     for line in textwrap.wrap(" ".join(text.split()), width):
         column.label(text=line, icon=icon)
         icon = "NONE" if icon == "NONE" else "BLANK1"
+
+
+def long_step(layout: Any, operator: str, doing: str) -> None:
+    """A large button, or its progress while it runs."""
+    row, job = layout.row(), jobs.running()
+    row.scale_y = 1.5
+    if job and job.name == doing:
+        text = "Cancelling" if job.stopped else f"{job.done:.0%}   Esc cancels"
+        row.progress(factor=job.done, text=text)
+    else:
+        row.operator(operator, icon="PLAY")
+
+
+def row_ends(layout: Any, factor: float) -> tuple[Any, Any]:
+    """A row's left part, and its right part, which is aligned to the right."""
+    split = layout.split(factor=factor)
+    left, right = split.row(), split.row(align=True)
+    right.alignment = "RIGHT"
+    return left, right
+
+
+def draw_list(layout: Any, kind: Any, owner: Any, items: str, active: str, rows: int = 2) -> Any:
+    """Draw a list, and return the column beside it."""
+    row = layout.row()
+    rows = max(rows, min(len(getattr(owner, items)), 5))
+    row.template_list(kind.bl_idname, "", owner, items, owner, active, rows=rows)
+    return row.column(align=True)
 
 
 def frame_range(layout: Any, span: Any) -> None:

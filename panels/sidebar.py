@@ -4,11 +4,11 @@ from typing import Any
 
 import bpy
 
-from ..operators import jobs
+from ..operators.solve import Retarget
 from ..scene.pacing import is_in_step
 from . import binding, moves, review, robot
 from .menus import SamplesMenu
-from .section import Folded, Section, frame_range, paragraph
+from .section import Folded, Section, frame_range, long_step, paragraph
 
 
 class SourcePanel(Section):
@@ -29,13 +29,7 @@ class SolvePanel(Section):
     bl_label = "Solve"
 
     def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
-        row = layout.row()
-        row.scale_y = 1.5
-        if job := jobs.running():
-            text = "Cancelling" if job.stopped else f"{job.done:.0%}   Esc cancels"
-            row.progress(factor=job.done, text=text)
-        else:
-            row.operator("kinemime.retarget", icon="PLAY")
+        long_step(layout, Retarget.bl_idname, Retarget.doing)
 
 
 class SettingsPanel(Folded):

@@ -1,6 +1,5 @@
 """Animation curves, read and written in bulk, with or without the action slots of Blender 4.4."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import bpy
@@ -42,20 +41,10 @@ def assign_action(obj: bpy.types.Object, action: bpy.types.Action) -> None:
 
 def curves_of(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
     """The curves of the object's action that have an effect on it."""
-    data, action = obj.animation_data, action_of(obj)
-    if data is None or action is None:
-        return []
-    curves: Iterable[bpy.types.FCurve]
-    if hasattr(data, "action_slot"):
-        slot = data.action_slot
-        strips: list[Any] = [strip for layer in action.layers for strip in layer.strips]
-        bags = [strip.channelbag(slot) for strip in strips] if slot else []
-        curves = [curve for bag in bags if bag for curve in bag.fcurves]
-    else:
-        curves = action.fcurves
     return [
         curve
-        for curve in curves
+        for owner in _owners(obj)
+        for curve in owner.fcurves
         if not (curve.is_empty or curve.mute or (curve.group and curve.group.mute))
     ]
 
@@ -89,19 +78,39 @@ class NewAction:
             strip: Any = self.action.layers.new("Layer").strips.new(type="KEYFRAME")
             self._owner = strip.channelbag(data.action_slot, ensure=True)
 
-    def key(self, bone: bpy.types.PoseBone, name: str, values: "Floats") -> None:
+    def key(self, bone: bpy.types.PoseBone | bpy.types.Object, name: str, values: "Floats") -> None:
         """Key the first N components of a bone's property with (T, N) `values`, linearly."""
-        group = self._owner.groups.get(bone.name) or self._owner.groups.new(bone.name)
-        keys = np.empty((len(self._frames), 2), np.float32)
-        keys[:, 0] = self._frames
         for index, column in enumerate(values.T):
-            keys[:, 1] = column
-            curve = self._owner.fcurves.new(bone.path_from_id(name), index=index)
-            curve.group = group
-            curve.keyframe_points.add(len(keys))
-            curve.keyframe_points.foreach_set("co", keys.ravel())
-            curve.keyframe_points.foreach_set("interpolation", np.full(len(keys), _LINEAR, "i4"))
-            curve.update()
+            _add_curve(self._owner, bone, name, index, np.column_stack([self._frames, column]))
+
+
+def replace_keys(obj: bpy.types.Object, bone: Any, name: str, index: int, keys: "Floats") -> None:
+    """Give one component (K, 2) frames and values, in the action that the object has."""
+    owner = _owners(obj)[0]
+    if old := owner.fcurves.find(bone.path_from_id(name), index=index):
+        owner.fcurves.remove(old)
+    _add_curve(owner, bone, name, index, keys)
+
+
+def _owners(obj: bpy.types.Object) -> list[Any]:
+    """What holds the curves of the object's action."""
+    data, action = obj.animation_data, action_of(obj)
+    if data is None or action is None:
+        return []
+    if not hasattr(data, "action_slot"):
+        return [action]
+    strips: list[Any] = [strip for layer in action.layers for strip in layer.strips]
+    bags = [strip.channelbag(data.action_slot) for strip in strips] if data.action_slot else []
+    return [bag for bag in bags if bag]
+
+
+def _add_curve(owner: Any, bone: Any, name: str, index: int, keys: "Floats") -> None:
+    curve = owner.fcurves.new(bone.path_from_id(name), index=index)
+    curve.group = owner.groups.get(bone.name) or owner.groups.new(bone.name)
+    curve.keyframe_points.add(len(keys))
+    curve.keyframe_points.foreach_set("co", keys.astype(np.float32).ravel())
+    curve.keyframe_points.foreach_set("interpolation", np.full(len(keys), _LINEAR, "i4"))
+    curve.update()
 
 
 def _sample(curve: bpy.types.FCurve, frames: "Floats") -> "Floats":

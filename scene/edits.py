@@ -10,6 +10,7 @@ import numpy as np
 from ..core import Pose
 from ..core.arrays import Floats, Mask
 from ..core.geometry import continuous, to_quaternions
+from ..core.robot.linkage import linkage_of
 from ..core.robot.motion import RobotMotion
 from .curves import Channels, curves_of, keys_of
 from .poses import playing, pose_bones
@@ -81,9 +82,10 @@ def unclamped(scene: bpy.types.Scene, obj: Any, take: Take) -> RobotMotion:
     values, rig = keyed_values(scene, obj), rig_of(obj)
     if len(take.strays):
         sample, nearest = Channels(obj, take.strays).sample, [*map(take.index, take.strays)]
+        following = linkage_of(rig.robot).following
         for index, (each, joint) in enumerate(zip(rig.freedoms, rig.robot.joints, strict=True)):
             bone = obj.pose.bones[each.bone]
-            if joint.coupling is None and (each.kind == "slide" or has_euler(bone)):
+            if not following[index] and (each.kind == "slide" or has_euler(bone)):
                 moved = sample(bone, CHANNELS[each.kind])[:, each.axis]
                 values[nearest, index] = joint.reference + rig.units()[index] * moved
     return replace(take.motion, joint_values=values)
@@ -169,8 +171,7 @@ def _difference(
 
 
 def _changed(motion: RobotMotion, values: Floats, usual: Floats) -> Mask:
-    motors = [joint.coupling is None for joint in motion.robot.joints]
-    changed: Mask = (np.abs(values - usual) > _NOTICEABLE) & np.array(motors, bool)
+    changed: Mask = (np.abs(values - usual) > _NOTICEABLE) & ~linkage_of(motion.robot).following
     return changed
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import KinemimeError
 
-VERSION = 1
+VERSION = 2  # 1 had no loops, tendons or drives
 
 Arrays = Mapping[str, NDArray[Any]]
 

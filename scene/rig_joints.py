@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from ..core.robot.model import Joint
+from ..core.robot.model import Drive, Joint
 
 Kind = Literal["hinge", "slide"]
 
@@ -25,6 +25,7 @@ class Freedom(NamedTuple):
     Attributes:
         lower, upper: Radians or the armature's units, from the bone's rest.
         speed: Radians or metres a second.
+        drive, stiffness: As a `Joint` has them.
     """
 
     bone: str
@@ -33,17 +34,21 @@ class Freedom(NamedTuple):
     lower: float = -math.inf
     upper: float = math.inf
     speed: float = math.inf
+    drive: Drive = "motor"
+    stiffness: float = 0.0
 
 
 def freedoms_of(bone: Any) -> list[Freedom]:
     """Outermost first, as Blender composes them: slides, then turns against the Euler order."""
     found = []
     if not bone.bone.use_connect:
-        slides = [freedom(bone, "slide", axis) for axis in range(3) if not bone.lock_location[axis]]
+        slides = [
+            freedom(bone, "slide", axis) for axis in range(3) if _is_free(bone, "slide", axis)
+        ]
         # Nobody means a bone whose location was merely never locked to be three slides.
         found += [each for each in slides if len(slides) < 3 or _is_limited(each)]
     for axis in map("XYZ".index, reversed(euler_order(bone))):
-        if not (bone.lock_rotation[axis] or getattr(bone, f"lock_ik_{'xyz'[axis]}")):
+        if _is_free(bone, "hinge", axis):
             found.append(freedom(bone, "hinge", axis))
     return [each for each in found if not each.lower == each.upper == 0]
 
@@ -57,7 +62,10 @@ def freedom(bone: Any, kind: Kind, axis: int) -> Freedom:
     lowers, uppers = zip(*ranges, strict=True)
     speed = bone.get(speed_key(kind, axis))
     speed = float(speed) if isinstance(speed, int | float) and speed > 0 else math.inf
-    return Freedom(bone.name, kind, axis, max(lowers), min(uppers), speed)
+    stiffness = bone.get(stiffness_key(kind, axis))
+    spring = float(stiffness) if isinstance(stiffness, int | float) else 0.0
+    drive = _drive_of(bone, kind, axis)
+    return Freedom(bone.name, kind, axis, max(lowers), min(uppers), speed, drive, spring)
 
 
 def euler_order(bone: Any) -> str:
@@ -105,6 +113,26 @@ def set_speed(bone: Any, kind: str, axis: int, speed: float) -> None:
     )
 
 
+def stiffness_key(kind: str, axis: int) -> str:
+    return f"kinemime_{kind}_stiffness_{'xyz'[axis]}"
+
+
+def set_drive(bone: Any, axis: int, joint: Joint) -> None:
+    """Only a motor's channel is left for the animator to pose."""
+    locked = joint.drive != "motor" or joint.coupling is not None
+    if joint.kind == "slide":
+        bone.lock_location[axis] = locked
+    else:
+        bone.lock_rotation[axis] = locked
+        setattr(bone, f"lock_ik_{'xyz'[axis]}", locked)
+    if (key := _drive_key(joint.kind, axis)) in bone or joint.drive != "motor":
+        bone[key] = joint.drive
+    if joint.stiffness or joint.drive == "spring":
+        key, unit = stiffness_key(joint.kind, axis), "N m/rad" if joint.kind == "hinge" else "N/m"
+        bone[key] = float(joint.stiffness)
+        bone.id_properties_ui(key).update(min=0.0, description=f"The spring's stiffness in {unit}")
+
+
 def make_joints(
     bones: Sequence[bpy.types.PoseBone], joints: Sequence[Joint], scale: float = 1.0
 ) -> None:
@@ -118,6 +146,7 @@ def make_joints(
         # So that an animator's IK constraint bends the limb as the motors can.
         bone.lock_ik_x, bone.lock_ik_y, bone.lock_ik_z = free != "hinge", True, True
         set_speed(bone, joint.kind, 0, joint.max_speed)
+        set_drive(bone, 0, joint)
         if joint.coupling:
             leader = joint.coupling.leader
             curve = Polynomial(joint.coupling.coefficients)
@@ -125,6 +154,24 @@ def make_joints(
             _drive(bone, joint.kind, bones[leader], joints[leader].kind, moved.coef.tolist())
         else:
             _limit(bone, joint, scale if joint.kind == "slide" else 1.0)
+
+
+def _drive_key(kind: str, axis: int) -> str:
+    return f"kinemime_{kind}_drive_{'xyz'[axis]}"
+
+
+def _drive_of(bone: Any, kind: str, axis: int) -> Drive:
+    drive: Drive = bone.get(_drive_key(kind, axis))
+    return drive if drive in ("passive", "spring") else "motor"
+
+
+def _is_free(bone: Any, kind: Kind, axis: int) -> bool:
+    """A passive joint or a spring is locked against the animator, and is a joint all the same."""
+    if _drive_of(bone, kind, axis) != "motor":
+        return True
+    if kind == "slide":
+        return not bone.lock_location[axis]
+    return not (bone.lock_rotation[axis] or getattr(bone, f"lock_ik_{'xyz'[axis]}"))
 
 
 def _is_limited(each: Freedom) -> bool:

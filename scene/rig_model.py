@@ -13,7 +13,7 @@ from ..core.arrays import Floats
 from ..core.formats.tessellation import triangles
 from ..core.geometry import transform
 from ..core.robot.kinematics import kinematics_of
-from ..core.robot.model import Joint, Link, Robot, Shape
+from ..core.robot.model import Closure, Joint, Link, Robot, Shape, Tendon
 from .poses import rigid_part
 from .rig_joints import Freedom
 from .rig_parts import LinkPart, Piece
@@ -29,6 +29,7 @@ class Rig(NamedTuple):
 
     Attributes:
         bones: Names of all that belong to it, the root's first.
+        links: The link that each of them carries.
         freedoms: The channel of each joint.
         root_to_bone: (4, 4) the root link in the frame of its bone, in metres.
         placement: (4, 4) armature to the motion's space, which scales evenly by `scale`.
@@ -40,6 +41,7 @@ class Rig(NamedTuple):
     root_to_bone: Floats
     placement: Floats
     scale: float
+    links: tuple[int, ...]
 
     def units(self) -> Floats:
         """(J,) radians or metres in one unit of each joint's channel."""
@@ -106,7 +108,7 @@ class _Builder:
                 self._add_part(part)
         index = {node: position for position, node in enumerate(self._in_order())}
         links = tuple(self._link(node, index) for node in index)
-        joints, freedoms = self._finish_joints(index)
+        joints, freedoms, tendons = self._finish_joints(index)
         kept = {node.number: position for node, position in index.items()}
         pairs = [(kept[a], kept[b]) for a, b in imported.excluded_pairs if {a, b} <= kept.keys()]
         robot = replace(
@@ -115,10 +117,13 @@ class _Builder:
             links=links,
             joints=joints,
             excluded_pairs=frozenset((min(pair), max(pair)) for pair in pairs),
+            closures=self._closures(index),
+            tendons=tendons,
         )
         names = tuple(bone.name for bone in found.bones)
         root_to_bone = np.linalg.solve(frames[0], self._nodes[0].world)
-        return Rig(robot, names, freedoms, root_to_bone, found.placement, found.scale)
+        carried = tuple(index[self._of_bone[name]] for name in names)
+        return Rig(robot, names, freedoms, root_to_bone, found.placement, found.scale, carried)
 
     def _add_bone(self, bone: Bone, frame: Floats) -> None:
         """A massless link for each of its joints but the last, then its own links."""
@@ -171,6 +176,8 @@ class _Builder:
             axis=_settled(bone_to_link[:3, each.axis], joint.axis, 1e-4),
             anchor=_settled(bone_to_link[:3, 3], joint.anchor),
             max_speed=each.speed,
+            drive=each.drive,
+            stiffness=each.stiffness,
         )
         if not joint.coupling:
             lower, upper = (
@@ -223,9 +230,29 @@ class _Builder:
             shapes=tuple(node.shapes),
         )
 
+    def _closures(self, index: dict[_Node, int]) -> tuple[Closure, ...]:
+        """The imported ones whose links are left, then those declared."""
+        found, closures = self._found, []
+        kept = {node.number: position for node, position in index.items()}
+        for closure in self._imported.closures:
+            if closure.name in found.kept and {*closure.links} <= kept.keys():
+                first, second = (kept[link] for link in closure.links)
+                frames = np.array([_stretched(frame, self._scale) for frame in closure.frames])
+                closures.append(replace(closure, links=(first, second), frames=frames))
+        rests = {bone.name: bone.rest for bone in found.bones}
+        for loop in found.loops:
+            if {*loop.bones} <= rests.keys():
+                one, other = (self._of_bone[name] for name in loop.bones)
+                ends = (
+                    found.placement @ np.array([rests[name] for name in loop.bones]) @ loop.frames
+                )
+                frames = np.linalg.solve(np.array([one.world, other.world]), _rigid(ends))
+                closures.append(Closure(loop.name, loop.kind, (index[one], index[other]), frames))
+        return tuple(closures)
+
     def _finish_joints(
         self, index: dict[_Node, int]
-    ) -> tuple[tuple[Joint, ...], tuple[Freedom, ...]]:
+    ) -> tuple[tuple[Joint, ...], tuple[Freedom, ...], tuple[Tendon, ...]]:
         """Imported joints keep their order, before any others. A follower goes with its leader."""
         present = {number for number, *_ in self._joints}
         rows = [row for row in self._joints if not (c := row[1].coupling) or c.leader in present]
@@ -235,7 +262,12 @@ class _Builder:
             tie = joint.coupling
             tie = tie and replace(tie, leader=numbers.index(tie.leader))
             joints.append(replace(joint, link=index[node], coupling=tie))
-        return tuple(joints), tuple(each for *_, each in rows)
+        tendons = tuple(
+            replace(tendon, joints=tuple(map(numbers.index, tendon.joints)))
+            for tendon in self._imported.tendons
+            if {*tendon.joints} <= {*numbers}
+        )
+        return tuple(joints), tuple(each for *_, each in rows), tendons
 
 
 def _joint_name(bone: Bone, each: Freedom) -> str:

@@ -13,6 +13,7 @@ from . import records
 from .armatures import check_readable, rest_of
 from .poses import pose_bones, rigid_part
 from .rig_joints import Freedom, constraints_of, freedom, freedoms_of, limits_of
+from .rig_loops import Loop, declared_loops, imported_loops
 from .rig_parts import LinkPart, Piece, parts_of, world_of
 from .robot_origin import BODY, Origin, load_origin
 
@@ -33,6 +34,7 @@ class Survey(NamedTuple):
     Attributes:
         placement: (4, 4) armature to the motion's space, which scales evenly by `scale`.
         bones: The root first, and each after its parent.
+        kept: Names of the imported closures that the user has not removed.
     """
 
     name: str
@@ -41,6 +43,8 @@ class Survey(NamedTuple):
     scale: float
     bones: list[Bone]
     parts: list[LinkPart | Piece]
+    kept: list[str]
+    loops: list[Loop]
 
 
 def survey(obj: bpy.types.Object) -> Survey:
@@ -51,7 +55,9 @@ def survey(obj: bpy.types.Object) -> Survey:
     else:
         placement = np.linalg.solve(motion_space(obj), world_of(obj))
     parts = parts_of(obj, origin.robot.link_names if origin else ())
-    members = _members(obj, {part.bone for part in parts})
+    loops = declared_loops(obj)
+    joined = {name for loop in loops for name in loop.bones}
+    members = _members(obj, {part.bone for part in parts} | joined)
     # Reversed, so that a bone wins over its later duplicates.
     firsts = {bone.bone.get(BODY): bone.name for bone in reversed(pose_bones(obj))}
     bodies = {firsts.get(body): body for body in range(len(origin.bones))} if origin else {}
@@ -63,7 +69,8 @@ def survey(obj: bpy.types.Object) -> Survey:
             freedoms = freedoms or _held(bone, origin, body)
         _check(obj, bone, freedoms)
         bones.append(Bone(bone.name, bone.parent.name, rest_of(bone), body, freedoms))
-    return Survey(origin.robot.name if origin else obj.name, origin, placement, scale, bones, parts)
+    name = origin.robot.name if origin else obj.name
+    return Survey(name, origin, placement, scale, bones, parts, list(imported_loops(obj)), loops)
 
 
 def motion_space(obj: bpy.types.Object) -> Floats:

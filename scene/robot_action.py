@@ -10,9 +10,10 @@ from mathutils import Matrix
 from ..core.arrays import Floats
 from ..core.errors import KinemimeError, warn
 from ..core.geometry import continuous, rotate, to_quaternions, transform
+from ..core.robot.linkage import linkage_of
 from ..core.robot.motion import RobotMotion
 from .armatures import quaternion_keys, rest_of
-from .curves import Channels, NewAction, curves_of, strips_of
+from .curves import Channels, NewAction, curves_of, replace_keys, strips_of
 from .poses import rigid_part, sample_poses
 from .rig_channels import (
     Sampler,
@@ -31,6 +32,9 @@ from .robot_rig import rig_for
 from .timeline import frames_of, new_action
 
 __all__ = ["has_motion", "key_motion", "keyed_values", "motion_of", "motion_space", "pose_of"]
+
+# Radians or the armature's units. Writing no less than this lets a handler's updates come to rest.
+_SETTLED = 1e-5
 
 
 def key_motion(
@@ -80,23 +84,33 @@ def motion_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> RobotMotion:
 def keyed_values(scene: bpy.types.Scene, obj: bpy.types.Object) -> Floats:
     """(T, J) joint values as keyed, before any limit clamps them, at the frames of `motion_of`."""
     rig = rig_of(obj)
-    return _values(rig, _keyed(obj, rig, Channels(obj, frames_of(scene, obj)[0]).sample))
+    moved = _keyed(obj, rig, Channels(obj, frames_of(scene, obj)[0]).sample)
+    return _values(rig, moved, within_ranges=False)
 
 
 def pose_of(obj: Any) -> tuple[Floats, Floats]:
     """The (4, 4) root pose and (J,) joint values that it has now, keyed or not."""
-    rig = rig_of(obj)
-
-    def present(bone: Any, name: str) -> Floats:
-        return np.array([getattr(bone, name)], float)
-
-    if _only_limited(obj, rig):
-        root, values = _from_keys(obj, rig, present)
-    else:
-        shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
-        posed = {bone.name: np.array([bone.matrix], float) for bone in shown.pose.bones}
-        root, values = _from_poses(obj, rig, posed, present)
+    root, values = _now(obj, rig_of(obj), None)
     return root[0], values[0]
+
+
+def pose_followers(obj: Any, rig: Rig, shown: Any) -> None:
+    """Put the passive bones where the motors of `shown`, its evaluated copy, take them."""
+    joints = _passive(rig)
+    if _only_limited(obj, rig):
+        # A motor too is held back, where its loop would lock.
+        joints |= {motor for index in joints for motor in linkage_of(rig.robot).drivers(index)}
+    for bone, channel, index, column in _columns(obj, rig, joints, _now(obj, rig, shown)[1]):
+        if abs(getattr(shown.pose.bones[bone.name], channel)[index] - column[0]) > _SETTLED:
+            getattr(bone, channel)[index] = column[0]
+
+
+def key_followers(obj: Any, motion: RobotMotion, frames: Floats) -> int:
+    """Replace the passive joints' keys with the motion's, at (T,) scene frames. Counts them."""
+    rig = rig_for(obj, motion.robot)
+    for bone, channel, index, column in _columns(obj, rig, _passive(rig), motion.joint_values):
+        replace_keys(obj, bone, channel, index, np.column_stack([frames, column]))
+    return len(_passive(rig))
 
 
 def follows_keys(obj: Any, rig: Rig) -> bool:
@@ -107,6 +121,40 @@ def follows_keys(obj: Any, rig: Rig) -> bool:
     if obj.data.animation_data or any(".constraints[" in c.data_path for c in curves_of(obj)):
         return False
     return _only_limited(obj, rig)
+
+
+def _now(obj: Any, rig: Rig, shown: Any) -> tuple[Floats, Floats]:
+    """One frame. A render animates only its own evaluated copy, so that is read if given."""
+    bones = (shown or obj).pose.bones
+
+    def present(bone: Any, name: str) -> Floats:
+        return np.array([getattr(bones[bone.name], name)], float)
+
+    if _only_limited(obj, rig):
+        return _from_keys(obj, rig, present)
+    shown = shown or obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    posed = {bone.name: np.array([bone.matrix], float) for bone in shown.pose.bones}
+    return _from_poses(obj, rig, posed, present)
+
+
+def _passive(rig: Rig) -> set[int]:
+    """The joints that follow others and have no driver to do it."""
+    following = np.flatnonzero(linkage_of(rig.robot).following).tolist()
+    return {index for index in following if not rig.robot.joints[index].coupling}
+
+
+def _columns(
+    obj: Any, rig: Rig, joints: set[int], values: Floats
+) -> Iterator[tuple[Any, str, int, Floats]]:
+    """The bone, property, component and (T,) values of each channel that `joints` have."""
+    moved = (values - rig.robot.reference) / rig.units()
+    for bone, kind, own in _channels(obj, rig):
+        if axes := [each.axis for index, each in own.items() if index in joints]:
+            local = np.zeros((len(moved), 3))
+            local[:, [each.axis for each in own.values()]] = moved[:, list(own)]
+            channel, keys = ("location", local) if kind == "slide" else rotation_keys(bone, local)
+            for index in axes if keys.shape[1] == 3 else range(4):
+                yield bone, channel, index, keys[:, index]
 
 
 def _only_limited(obj: Any, rig: Rig) -> bool:
@@ -193,8 +241,8 @@ def _keyed(obj: Any, rig: Rig, sample: Sampler) -> Floats:
     return moved
 
 
-def _values(rig: Rig, moved: Floats) -> Floats:
-    return rig.robot.coupled(moved * rig.units() + rig.robot.reference)
+def _values(rig: Rig, moved: Floats, within_ranges: bool = True) -> Floats:
+    return rig.robot.coupled(moved * rig.units() + rig.robot.reference, within_ranges=within_ranges)
 
 
 def _from_keys(obj: Any, rig: Rig, sample: Sampler) -> tuple[Floats, Floats]:

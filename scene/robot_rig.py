@@ -20,6 +20,7 @@ from .armatures import BonePlan, new_armature, rest_of, to_blender
 from .meshes import new_mesh_object, triangles
 from .rig_editing import editing
 from .rig_joints import make_joints
+from .rig_loops import keep_imported
 from .rig_model import Rig, rig_of
 from .rig_parts import attach_link
 from .robot_origin import BODY, Origin, store_origin
@@ -41,6 +42,7 @@ def add_robot(scene: bpy.types.Scene, robot: Robot) -> bpy.types.Object:
         bone.bone[BODY] = body
     bones[0].lock_scale = (True, True, True)
     make_joints(bones[1:], robot.joints)
+    keep_imported(obj, robot)
     for index, (link, body) in enumerate(zip(robot.links, kinematics.body_of_link, strict=True)):
         if shapes := _shown(link):
             part = new_mesh_object(obj, link.name, shapes)[0]
