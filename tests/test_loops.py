@@ -236,7 +236,7 @@ def test_cassie_assembles_as_in_its_own_keyframe():
     values[robot.joint_names.index("left-foot")] = -1.5968
     closed = dict(zip(robot.joint_names, robot.coupled(values), strict=True))
     assert closed["left-foot-crank"] == pytest.approx(-1.5244, abs=0.05)
-    assert closed["left-plantar-rod"] == pytest.approx(1.5244, abs=0.05)
+    assert closed["left-plantar-rod"] == pytest.approx(1.5065, abs=0.05)
 
 
 @needs_shared

@@ -225,9 +225,9 @@ def test_inactive_equalities_mean_nothing(save):
     assert [(joint.coupling, joint.upper) for joint in robot.joints] == [(None, math.inf)] * 3
 
 
-def test_closed_loops_give_one_warning(save):
-    text = '<connect body1="a" body2="b" anchor="0 0 0"/><weld body1="b" body2="c"/>'
-    with pytest.warns(KinemimeWarning, match="closed loops.*connect, weld") as caught:
+def test_equalities_that_cannot_be_held_give_one_warning(save):
+    text = '<flex flex="cloth"/><tendon tendon1="cable"/>'
+    with pytest.warns(KinemimeWarning, match=r"2 of the equalities \(flex, tendon\)") as caught:
         read_robot(save(equalities(text)))
     assert len(caught) == 1
 

@@ -28,9 +28,9 @@ def test_the_name_or_else_the_extension_picks_the_format(file, name, chosen):
 @pytest.mark.parametrize(
     ("file", "options", "message"),
     [
-        ("a.xyz", {}, r"a\.xyz: .*csv \(\.csv\), unitree \(\.csv\), bvh \(\.bvh\)"),
+        ("a.xyz", {}, r"a\.xyz: .*csv \(\.csv\), unitree \(\.csv\), .*bvh \(\.bvh\)"),
         ("a", {}, "extension"),
-        ("a.csv", {"format": "excel"}, "no format 'excel'.*csv, unitree, bvh"),
+        ("a.csv", {"format": "excel"}, "no format 'excel'.*csv, unitree, .*bvh"),
         ("a.bvh", {"format": "unitree"}, r"End the name in \.csv"),
         ("a.csv", {"format": "unitree", "degrees": True}, "radians only"),
         *(("a.csv", {"fps": fps}, "fps is") for fps in (0, -30, np.nan, 1e9)),

@@ -70,7 +70,7 @@ class Loop:
         gains = self._size / np.maximum(np.abs(self._tendons * self._scales).max(axis=1), 1e-12)
         self._tendons *= gains[:, None]
         self._lengths = gains * [tendon.length for tendon in tendons]
-        self._names = [each.name for each in (*closures, *tendons)]
+        self._names = [each.name for each in closures] + [each.name for each in tendons]
         self.rest = self._assemble()
         self.inputs, self.outputs = self._divide()
         self._warn_if_loose()
@@ -128,7 +128,7 @@ class Loop:
     def _linearise(self, values: Floats) -> tuple[Floats, Floats]:
         """(T, m) metres by which the loop is open, and their (T, m, n) derivatives."""
         count = len(values)
-        points, speeds = self._ends(values)
+        points, speeds = self._moved(values, self._bodies, self._points)
         apart = (speeds[:, :, 0] - speeds[:, :, 1]).swapaxes(2, 3).reshape(count, -1, len(values.T))
         tendons = np.broadcast_to(self._tendons, (count, *self._tendons.shape))
         jacobian = np.concatenate([apart, tendons], axis=1)
@@ -139,14 +139,14 @@ class Loop:
         offsets = (points[:, :, 0] - points[:, :, 1]).reshape(count, -1)
         return np.hstack([offsets, values @ self._tendons.T - self._lengths]), jacobian
 
-    def _ends(self, values: Floats) -> tuple[Floats, Floats]:
-        """(T, P, 2, 3) the points that are to meet, and (T, P, 2, n, 3) how joints move them."""
+    def _moved(self, values: Floats, bodies: Indices, local: Floats) -> tuple[Floats, Floats]:
+        """(T, P, Q, 3) points on (P, Q) bodies, and (T, P, Q, n, 3) how the joints move them."""
         kinematics = self._kinematics
         poses = kinematics.body_poses(np.broadcast_to(np.eye(4), (len(values), 4, 4)), values)
         twists = kinematics.twists(poses)[:, None, None, ROOT_FREEDOMS:]
-        points = place(poses[:, self._bodies], self._points)
+        points = place(poses[:, bodies], local)
         speeds = cross(twists[..., :3], points[..., None, :]) + twists[..., 3:]
-        return points, speeds * kinematics.moved_by[self._bodies, ROOT_FREEDOMS:, None]
+        return points, speeds * kinematics.moved_by[bodies, ROOT_FREEDOMS:, None]
 
     def _newton(self, values: Floats) -> tuple[Floats, Floats, Floats]:
         """The outputs' (T, outputs) step toward closing, their ratios, and the (T,) widest gap."""
@@ -263,12 +263,16 @@ class Loop:
         return np.array(sorted(inputs), int), np.array(sorted(outputs), int)
 
     def _warn_if_loose(self) -> None:
-        """A freedom that moves no closure is a rod's spin, and harmless."""
+        """A freedom that moves no closure and no joint is a rod's spin, and harmless."""
         scales = self._scales[self.outputs] / self._size
         effects = self._linearise(self.rest[None])[1][0][:, self.outputs] * scales
         _, strengths, ways = np.linalg.svd(effects)
         free = ways[(strengths > 1e-5).sum() :]
-        ends = np.moveaxis(self._ends(self.rest[None])[1][0], 2, 0).reshape(len(self.joints), -1)
+        anchors = self._kinematics.anchors
+        bodies = np.append(self._bodies, np.arange(len(anchors)))[:, None]
+        points = np.vstack([self._points.reshape(-1, 3), anchors])[:, None]
+        speeds = self._moved(self.rest[None], bodies, points)[1][0]
+        ends = np.moveaxis(speeds, 2, 0).reshape(len(self.joints), -1)
         moved = (free * scales) @ np.hstack([ends, self._tendons.T])[self.outputs]
         if np.abs(moved).max(initial=0) > 1e-3:
             loose = self.outputs[np.abs(moved.T @ free).max(axis=0) > 1e-3]
