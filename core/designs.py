@@ -6,12 +6,15 @@
 The names here are kept from release to release, as those of `kinemime.core` are.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from . import read_binding, read_motion
 from .design.from_clip import LIMBS, ROLES, ClipTargets, role_parameters, targets_from_clip
 from .design.model import Attempt, DesignProblem, DesignResult, Parameter, Singularity, Target
 from .design.optimise import optimise
+from .errors import KinemimeError
 from .formats.design_file import beside, bounds_of, design_examples, read_design_file
 from .formats.design_writer import write_design
 from .formats.files import PathLike
@@ -68,13 +71,14 @@ def _role_name(entry: Value) -> str:
 
 def _role(entry: Value, robot: Robot, binding: Binding | None) -> tuple[Parameter, ...]:
     role = _role_name(entry)
-    if isinstance(entry.content, str):
-        return role_parameters(robot, role, binding)
-    entry.members(("role", "mm", "degrees", "mirror"))
-    bounds = None
-    if entry["mm"] or entry["degrees"]:
-        bounds = bounds_of(replace(entry, place=f"{entry.place} ({role})"), ROLES[role].kind)
-    return role_parameters(robot, role, binding, bounds=bounds, mirrored=entry["mirror"].flag(True))
+    bounds, mirrored = None, True
+    if not isinstance(entry.content, str):
+        entry.members(("role", "mm", "degrees", "mirror"))
+        mirrored = entry["mirror"].flag(True)
+        if entry["mm"] or entry["degrees"]:
+            bounds = bounds_of(replace(entry, place=f"{entry.place} ({role})"), ROLES[role].kind)
+    with _asked_by(entry):
+        return role_parameters(robot, role, binding, bounds=bounds, mirrored=mirrored)
 
 
 def _clip(
@@ -87,7 +91,22 @@ def _clip(
         motion = entry["motion"]
         limbs = [limb.choice(LIMBS, "pair of limbs") for limb in entry["limbs"].entries()] or limbs
         seconds = entry["seconds"].span("seconds") if entry["seconds"] else None
-    clip = read_motion(beside(motion))
-    return targets_from_clip(
-        clip, problem.robot, binding, limbs=limbs, fps=problem.fps, seconds=seconds
-    )
+    source = beside(motion)
+    with _asked_by(entry):
+        return targets_from_clip(
+            read_motion(source),
+            problem.robot,
+            binding,
+            limbs=limbs,
+            fps=problem.fps,
+            seconds=seconds,
+        )
+
+
+@contextmanager
+def _asked_by(entry: Value) -> Iterator[None]:
+    """Put the place in the problem before a message about its robot or clip."""
+    try:
+        yield
+    except KinemimeError as error:
+        raise entry.error(str(error)) from None

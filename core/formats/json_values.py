@@ -132,7 +132,7 @@ class JsonFormat:
 
     def parse(self, text: str, origin: str) -> Value:
         try:
-            content = json.loads(text)
+            content = json.loads(text, object_pairs_hook=lambda pairs: _each_once(pairs, origin))
         except json.JSONDecodeError as error:
             raise KinemimeError(
                 f"{origin}, line {error.lineno}: not valid JSON ({error.msg}). Correct it."
@@ -160,6 +160,16 @@ class JsonFormat:
                 f"{origin}: {self.noun} version {version!r} is unknown to this Kinemime, which "
                 f"reads up to {self.version}. Update Kinemime."
             )
+
+
+def _each_once(pairs: list[tuple[str, Any]], origin: str) -> dict[str, Any]:
+    """JSON's readers keep the last of two alike, and lose the first in silence."""
+    content: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in content:
+            raise KinemimeError(f"{origin}: {key!r} stands twice in one pair of braces. Keep one.")
+        content[key] = value
+    return content
 
 
 def to_json(content: Any, indent: str = "") -> str:
