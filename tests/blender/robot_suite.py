@@ -57,7 +57,7 @@ def wander(robot, count=6, fps=50.0):
     rng = np.random.default_rng(1)
     reach = [0.2 if joint.kind == "slide" else 4.0 for joint in robot.joints]
     ends = np.clip(np.outer((-1, 1), reach), robot.lower, robot.upper)
-    values = robot.coupled(rng.uniform(*ends, (count, len(reach))))
+    values = robot.coupled(rng.uniform(*ends, (count, len(reach))), within_ranges=True)
     turns = unit(rng.normal(size=(count, 4)))
     return RobotMotion(robot, rng.normal(size=(count, 3)), turns, values, fps)
 
