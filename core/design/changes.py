@@ -20,13 +20,13 @@ class Setting(NamedTuple):
     """A parameter's effect on one part: a shift or a rotation vector, in the holder's axes.
 
     Attributes:
-        index: Of the link that is mounted, the joint whose axis tilts, or the closure.
+        part: Index of the link that is mounted, the joint whose axis tilts, or the closure.
         holder: The link that holds the part.
         basis: (3, P) the vector for a unit of each of the design's P numbers.
     """
 
     kind: Literal["mount", "axis", "pin", "pin_axis"]
-    index: int
+    part: int
     end: int
     holder: int
     basis: Floats
@@ -96,9 +96,9 @@ def settings_of(robot: Robot, parameters: Sequence[Parameter]) -> list[Setting]:
             settings.append(setting._replace(basis=basis))
             if setting.kind == "pin_axis":
                 # Both halves of the hinge tilt alike, so that it stays closed.
-                closure, end = robot.closures[setting.index], setting.end
+                closure, end = robot.closures[setting.part], setting.end
                 across = closure.frames[1 - end, :3, :3] @ closure.frames[end, :3, :3].T
-                far = Setting("pin_axis", setting.index, 1 - end, closure.links[1 - end], basis)
+                far = Setting("pin_axis", setting.part, 1 - end, closure.links[1 - end], basis)
                 settings.append(far._replace(basis=across @ basis))
     return settings
 

@@ -5,7 +5,7 @@ follow from joint values and design. What remains to hold are closures, coupling
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -40,7 +40,9 @@ class Pose(NamedTuple):
     def link(self, index: int) -> Floats:
         """(T, 4, 4) link to world."""
         kinematics = self.kinematics
-        return self.bodies[:, kinematics.body_of_link[index]] @ kinematics.link_to_body[index]
+        return cast(
+            Floats, self.bodies[:, kinematics.body_of_link[index]] @ kinematics.link_to_body[index]
+        )
 
 
 class Mechanism:
@@ -122,7 +124,7 @@ class Mechanism:
             wanted = np.polyval(coupling.coefficients[::-1], values[:, coupling.leader])
             rows.append((values[:, index] - wanted)[:, None])
         rows.append(values @ self._tendons.T - [tendon.length for tendon in self.robot.tendons])
-        return np.hstack(rows) / self.row_units
+        return cast(Floats, np.hstack(rows) / self.row_units)
 
     def residual(self, pose: Pose) -> float:
         """Metres or radians by which the worst constraint is broken, redundant or not."""
@@ -150,7 +152,7 @@ class Mechanism:
             linear[:, row, coupling.leader] = -coupling.slope(pose.values[:, coupling.leader])
         linear[:, len(self._coupled) :] = self._tendons
         rows.append(np.pad(linear[..., self.free], [(0, 0), (0, 0), (self.count, 0)]))
-        return np.concatenate(rows, axis=1) / self.row_units[:, None]
+        return cast(Floats, np.concatenate(rows, axis=1) / self.row_units[:, None])
 
     def site_speeds(self, pose: Pose, sites: Sequence[int]) -> list[Floats]:
         """For each site, (T, 6, P + n): its angular velocity, then its origin's, in the world."""
@@ -190,12 +192,12 @@ class Mechanism:
         basis = _exponential_slope(setting.basis @ pose.design) @ basis
         spin = holder @ basis
         if setting.kind == "pin_axis":
-            pivot = pose.sites[:, 2 * setting.index + setting.end, :3, 3]
+            pivot = pose.sites[:, 2 * setting.part + setting.end, :3, 3]
         else:
-            robot, body = pose.kinematics.robot, pose.bodies[:, setting.index + 1]
-            joint = robot.joints[setting.index]
+            robot, body = pose.kinematics.robot, pose.bodies[:, setting.part + 1]
+            joint = robot.joints[setting.part]
             if joint.kind == "slide":
-                travel = pose.values[:, setting.index, None] - joint.reference
+                travel = pose.values[:, setting.part, None] - joint.reference
                 twists[:, 3:] = -_skew(travel * rotate(body[:, :3, :3], joint.axis)) @ spin
                 return columns, twists
             # The axis tilts before the joint turns, and the link is tilted back after.

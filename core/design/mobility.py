@@ -1,6 +1,6 @@
 """A mechanism's freedoms, its redundant constraints and its singular poses."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -15,11 +15,13 @@ _SINGULAR_GEARING = 15.0  # radians of a passive joint for one of the motors
 
 
 class Mobility(NamedTuple):
-    """Attributes:
-    rank: Of the constraints.
-    idle: Freedoms that move nothing, such as the spin of a rod between two balls.
-    freedoms: The others, with the motors taken out.
-    dropped: Redundant constraints, then the motors that the others' motion decides.
+    """What a mechanism's constraints leave free.
+
+    Attributes:
+        rank: Of the constraints.
+        idle: Freedoms that move nothing, such as the spin of a rod between two balls.
+        freedoms: The others, with the motors taken out.
+        dropped: Redundant constraints, then the motors that the others' motion decides.
     """
 
     rank: int
@@ -113,7 +115,7 @@ def _driven(mechanism: Mechanism) -> Mask:
 
 
 def _joint_slopes(mechanism: Mechanism, pose: Pose) -> Floats:
-    return (mechanism.gap_slopes(pose) * mechanism.units)[..., mechanism.count :]
+    return cast(Floats, (mechanism.gap_slopes(pose) * mechanism.units)[..., mechanism.count :])
 
 
 def _rank(matrix: Floats) -> int:

@@ -1,7 +1,7 @@
 """Checking a design problem, and finding the closed pose that its solve starts from."""
 
 import warnings
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -86,7 +86,7 @@ def _held(linkage: Linkage) -> Mask:
     held = np.array([j.drive == "spring" and not j.coupling for j in robot.joints], bool)
     for loop in linkage.loops:
         held[loop.joints[[*loop.inputs, *loop.outputs]]] = False
-    return held | (robot.lower == robot.upper)
+    return cast(Mask, held | (robot.lower == robot.upper))
 
 
 def _bounds(problem: DesignProblem) -> Bounds:

@@ -5,7 +5,7 @@ Steps are measured in the mechanism's `units`, and costs are half the objective 
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -86,9 +86,10 @@ class Descent:
 
     def clearances(self, pose: Pose) -> Floats:
         """How far inside each limit the pose is."""
-        return (
+        return cast(
+            Floats,
             self._along(pose.design[self.open] / self.design_units, self._joints(pose))
-            - self._edges
+            - self._edges,
         )
 
     def linearise(self, pose: Pose) -> tuple[Programme, Floats]:
@@ -243,10 +244,12 @@ class Descent:
         return float(np.maximum(np.abs(self.mechanism.gaps(pose)) - self.tolerance, 0).sum())
 
     def _joints(self, pose: Pose) -> Floats:
-        return pose.values[:, self.mechanism.free] / self.joint_units
+        return cast(Floats, pose.values[:, self.mechanism.free] / self.joint_units)
 
     def _stack(self, design: Floats, joints: Floats, strides: Floats) -> Floats:
-        return np.r_[design, np.tile(joints, self.frames), np.tile(strides, self.frames - 1)]
+        return cast(
+            Floats, np.r_[design, np.tile(joints, self.frames), np.tile(strides, self.frames - 1)]
+        )
 
     def _along(self, design: Floats, joints: Floats) -> Floats:
         """Each limit's quantity, signed so that more is farther inside."""
