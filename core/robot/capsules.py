@@ -46,9 +46,8 @@ class Capsules:
         """
         count = len(self.bodies)
         axes = self._axes(poses)
-        halves = length(self.ends[:, 1] - self.ends[:, 0]) / 2
         within = np.full(count * count, -1, np.float32)
-        within[self._slots] = (self.apart + margin + halves[self.pairs].sum(axis=1)) ** 2
+        within[self._slots] = (self.apart + margin + self._spans) ** 2
         # Squared distances between all middles, as one matrix product a frame.
         squares = (axes[:3] ** 2).sum(axis=0, keepdims=True)
         ones = np.ones_like(squares)
@@ -70,6 +69,20 @@ class Capsules:
         return at[near], pair[near], a.T[near] + origins, b.T[near] + origins
 
     @cached_property
+    def _spans(self) -> Floats:
+        """(P,) half the length of each pair's two axes."""
+        spans: Floats = length(self.ends[:, 1] - self.ends[:, 0])[self.pairs].sum(axis=1) / 2
+        return spans
+
+    @cached_property
+    def _local(self) -> Floats:
+        """(2, C, 4) each capsule's middle and half its axis, homogeneous."""
+        local = np.zeros((2, len(self.bodies), 4), np.float32)
+        local[0, :, :3], local[0, :, 3] = self.ends.mean(axis=1), 1
+        local[1, :, :3] = (self.ends[:, 1] - self.ends[:, 0]) / 2
+        return local
+
+    @cached_property
     def _slots(self) -> Indices:
         slots: Indices = self.pairs[:, 0] * len(self.bodies) + self.pairs[:, 1]
         return slots
@@ -82,11 +95,12 @@ class Capsules:
 
     def _axes(self, poses: Floats) -> Floats:
         """(6, C, T) each capsule's middle, from the root's origin, and half its axis."""
-        local = np.zeros((2, len(self.bodies), 4), np.float32)
-        local[0, :, :3], local[0, :, 3] = self.ends.mean(axis=1), 1
-        local[1, :, :3] = (self.ends[:, 1] - self.ends[:, 0]) / 2
+        local = self._local
         rows = poses[:, :, :3].transpose(1, 2, 3, 0).astype(np.float32, order="C")
         rows[:, :, 3] = (poses[:, :, :3, 3] - poses[:, :1, :3, 3]).transpose(1, 2, 0)
+        if len(poses) <= 2:  # a stream's frames, for which the loop below costs more than it saves
+            few: Floats = np.einsum("kcj,cijt->kict", local, rows[self.bodies])
+            return few.reshape(6, len(self.bodies), len(poses))
         axes = np.empty((2, 3, len(self.bodies), len(poses)), np.float32)
         bodies, starts, counts = np.unique(self.bodies, return_index=True, return_counts=True)
         for body, start, stop in zip(bodies, starts, starts + counts, strict=True):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..geometry import UP, place, rotate, smoothstep, unit
+from ..geometry import UP, cross, length, place, rotate, smoothstep, unit
 from .equations import Equations
 from .obstacles import Cushion
 from .unknowns import State
@@ -73,9 +73,7 @@ class Footing:
         following = np.roll(soles, -1, axis=0)
         span = self.pivots[:, 1] - self.pivots[:, 0]
         heel_lift = heights[..., :2].min(axis=-1) - heights[..., 2:].min(axis=-1)
-        pitch = (heel_lift + np.roll(heel_lift, -1, axis=0)) / (
-            2 * np.linalg.norm(span, axis=-1) + 1e-9
-        )
+        pitch = (heel_lift + np.roll(heel_lift, -1, axis=0)) / (2 * length(span) + 1e-9)
         on_toe = smoothstep(pitch + 0.08 * (2 * self.on_toe[state.frames] - 1), -0.03, 0.03)
         pivots = self.pivots[:, 0] + on_toe[..., None] * span
         start, end = place(soles, pivots), place(following, pivots)
@@ -94,6 +92,6 @@ class Footing:
             wrenches[:, 2::3, :3], wrenches[:, 2::3, 3:] = turning, 0
             return state.jacobian(wrenches * scale.reshape(count, -1, 1), moved_by)
 
-        before = jacobian(start, np.cross(was, np.cross(now, UP)), gains * [-1, -1, 1])
-        ends = (np.roll(part, 1, axis=0) for part in (end, np.cross(now, np.cross(UP, was)), gains))
+        before = jacobian(start, cross(was, cross(now, UP)), gains * [-1, -1, 1])
+        ends = (np.roll(part, 1, axis=0) for part in (end, cross(now, cross(UP, was)), gains))
         equations.add_steps(before, jacobian(*ends), residual.reshape(count, -1))

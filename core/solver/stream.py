@@ -2,53 +2,60 @@
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.lapack import dposv
 
 from ..arrays import Floats
 from .clip import Problem, Progress
 from .dynamics import changes
 from .unknowns import State, Trajectory
 
-_ITERATIONS = 4
-_TOLERANCE = 0.005  # radians
-_LONGEST_STEP = 0.5
+_LONGEST_STEP = 0.5  # radians
 _DAMPING = 0.02
+_ACTIVE_SET_ROUNDS = 8
 
 
 def follow(
     problem: Problem, trajectory: Trajectory, inertia: Floats, progress: Progress | None = None
 ) -> None:
-    """Fill a trajectory from its first frame on, each frame knowing only those before it.
-
-    `inertia`, (N,), weights each unknown's change from the previous frame.
-    """
+    """Fill a trajectory from its first frame on, each frame knowing only those before it."""
     for frame in range(1, len(trajectory)):
-        trajectory.root[frame] = trajectory.root[frame - 1]
-        trajectory.values[frame] = trajectory.values[frame - 1]
-        for _ in range(_ITERATIONS):
-            step = _step(
-                problem, State(problem.unknowns, trajectory, np.array([frame - 1, frame])), inertia
-            )
-            problem.unknowns.advance(trajectory, np.array([frame]), step[None])
-            if np.abs(step / problem.scales).max() < _TOLERANCE:
-                break
+        solve_frame(problem, trajectory, frame, inertia)
         if progress and frame % 16 == 0:
             progress(frame / len(trajectory))
 
 
-def _step(problem: Problem, state: State, inertia: Floats) -> Floats:
-    # Slow to import, and only this solver needs it.
-    from scipy.optimize import lsq_linear
+def solve_frame(
+    problem: Problem,
+    trajectory: Trajectory,
+    frame: int,
+    inertia: Floats,
+    *,
+    iterations: int = 4,
+    tolerance: float = 0.005,
+) -> None:
+    """Set a frame's unknowns from the frame before, until no step is over `tolerance` radians.
 
+    `inertia`, (N,), weights each unknown's change from that frame.
+    """
+    unknowns, frames = problem.unknowns, np.array([frame - 1, frame])
+    trajectory.root[frame] = trajectory.root[frame - 1]
+    own = unknowns.driven
+    trajectory.values[frame, own] = trajectory.values[frame - 1, own]
+    for _ in range(iterations):
+        step = _step(problem, State(unknowns, trajectory, frames), inertia)
+        unknowns.advance(trajectory, frames[1:], step[None])
+        if np.abs(step / problem.scales).max() < tolerance:
+            break
+
+
+def _step(problem: Problem, state: State, inertia: Floats) -> Floats:
     equations = problem.linearise(state)
     blocks, gradients = equations.blocks()
     hessian = blocks[1] + np.diag(equations.diagonal[1] + inertia + _DAMPING / problem.scales**2)
     gradient = gradients[1] + inertia * changes(state)[0]
 
-    limits, motors, columns = (
-        problem.limits,
-        problem.unknowns.motors,
-        slice(problem.unknowns.root_count, None),
-    )
+    limits, motors = problem.limits, problem.unknowns.motors
+    columns = slice(problem.unknowns.root_count, None)
     (previous, now), reach = state.values[:, motors], limits.speed[motors] / problem.fps
     lower, upper = -_LONGEST_STEP * problem.scales, _LONGEST_STEP * problem.scales
     lower[columns] = np.maximum(
@@ -57,11 +64,29 @@ def _step(problem: Problem, state: State, inertia: Floats) -> Floats:
     upper[columns] = np.minimum(
         upper[columns], np.minimum(limits.upper[motors], previous + reach) - now
     )
+    return minimise_in_box(hessian, gradient, lower, np.maximum(upper, lower + 1e-12))
+
+
+def minimise_in_box(hessian: Floats, gradient: Floats, lower: Floats, upper: Floats) -> Floats:
+    """The (N,) x within bounds that minimises x·Hx / 2 + g·x, for a positive definite H.
+
+    A primal-dual active set takes two or three small solves, and a tenth of the time of scipy's
+    BVLS. It can cycle, and BVLS then takes over.
+    """
+    curvature = hessian.diagonal()
+    wish = np.clip(0, lower, upper)
+    wish = np.where((wish <= lower) | (wish >= upper), wish - gradient / curvature, wish)
+    sides = 1 * (wish > upper) - (wish < lower)
+    for _ in range(_ACTIVE_SET_ROUNDS):
+        free, held = sides == 0, np.where(sides > 0, upper, lower) * (sides != 0)
+        system = np.where(free & free[:, None], hessian, np.eye(len(free)))
+        step: Floats = dposv(system, np.where(free, -gradient - hessian @ held, held))[1]
+        wish = step - ~free * (hessian @ step + gradient) / curvature
+        last, sides = sides, 1 * (wish > upper) - (wish < lower)
+        if (sides == last).all():
+            return step
+    from scipy.optimize import lsq_linear  # slow to import
+
     factor = cholesky(hessian, check_finite=False)
     target = -solve_triangular(factor, gradient, trans="T", check_finite=False)
-    step = solve_triangular(factor, target, check_finite=False)
-    if ((step < lower) | (step > upper)).any():
-        step = lsq_linear(
-            factor, target, (lower, np.maximum(upper, lower + 1e-12)), method="bvls"
-        ).x
-    return np.asarray(step)
+    return np.asarray(lsq_linear(factor, target, (lower, upper), method="bvls").x)

@@ -49,6 +49,7 @@ class Unknowns:
     Attributes:
         motors: Their joint indices.
         outputs: (O,) the joints that follow those motors to close loops.
+        driven: The motors, the outputs, and the joints that are coupled to either.
         moving: (J,) the joints between the root and `bodies`.
         root_count: Six or zero.
         freedoms: (F,) the kinematics' freedoms that the unknowns drive, followers included.
@@ -71,6 +72,7 @@ class Unknowns:
         self.outputs = np.array([j for loop in self.loops for j in loop.joints[loop.outputs]], int)
         geared = [j for j in moving if joints[j].coupling and linkage.drivers(j)]
         driven = [*self.motors, *self.outputs, *geared]
+        self.driven = np.array(driven, int)
         self._columns = {int(joint): column for column, joint in enumerate(driven, self.root_count)}
         self._couplings = {self._columns[j]: c for j in geared if (c := joints[j].coupling)}
         self.freedoms = np.array([*range(self.root_count), *(ROOT_FREEDOMS + j for j in driven)])
