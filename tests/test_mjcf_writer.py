@@ -149,6 +149,23 @@ def test_robots_survive(source, tmp_path):
         assert ours == pytest.approx(theirs, rel=0.05)
 
 
+@pytest.mark.parametrize("text", [EVERYTHING, None], ids=["everything", "floating"])
+def test_the_keyframe_is_the_same_pose(text, tmp_path):
+    mujoco = pytest.importorskip("mujoco")
+    (tmp_path / "source.xml").write_text(text or "")
+    robot = read_quietly(tmp_path / "source.xml" if text else "biped")
+    values = np.random.default_rng(0).uniform(-1, 1, len(robot.joints))
+    write_mjcf(robot, tmp_path / "posed.xml", values)
+    model = load_in_mujoco(tmp_path / "posed.xml")
+    data = mujoco.MjData(model)
+    data.qpos = model.key("start").qpos
+    mujoco.mj_kinematics(model, data)
+    poses = Kinematics(robot).link_poses(robot.links[0].pose[None], values[None])[0]
+    for body in map(data.body, range(1, model.nbody)):
+        pose = transform(body.xmat.reshape(3, 3), body.xpos)
+        np.testing.assert_allclose(pose, poses[robot.link_names.index(body.name)], atol=1e-9)
+
+
 def four_bar(names=("ground", "crank", "coupler", "rocker"), kind="ball"):
     def at(x, y):
         return transform(np.eye(3), np.array([x, y, 0.0]))

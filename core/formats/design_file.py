@@ -47,7 +47,7 @@ class DesignFile:
 
     def keyed_frames(self) -> int:
         """How many frames reach the last key."""
-        seconds = max(target.times[-1] for target in self.keyed)
+        seconds = max(float(target.times[-1]) for target in self.keyed)
         count = math.ceil(seconds * self.problem.fps - 1e-6) + 1
         if count > _MOST_FRAMES:
             raise self.content.error(f"over {_MOST_FRAMES} frames. Lower fps, or give seconds.")

@@ -1,6 +1,7 @@
 """A robot as MJCF, with its meshes as STL files in a folder beside it."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -11,10 +12,12 @@ from ..arrays import Floats
 from ..errors import warn
 from ..geometry import to_quaternions, transform
 from ..robot.model import Closure, Joint, Link, Robot, Shape
+from ..robot.motion import RobotMotion
 from ..trees import children_of, subtree
 from .files import PathLike, check_writable
 from .labels import unique_names
 from .mjcf.drives import SPEED_PREFIX
+from .qpos import to_qpos
 from .xml_writing import MeshFolder, add, numbers, with_guessed_mass, xml_label
 
 _SIZES = {"sphere": [0], "capsule": [0, 2], "cylinder": [0, 2]}
@@ -24,16 +27,18 @@ _LEAST_MOMENT = 1e-12
 _POLYNOMIAL_TERMS = 5
 
 
-def write_mjcf(robot: Robot, target: PathLike) -> None:
+def write_mjcf(robot: Robot, target: PathLike, start: Floats | None = None) -> None:
     """Joint values mean in the file what they do in `robot`. A failure leaves old files intact.
 
     MJCF lists joints depth first, so their order may differ. It has no hinge closure: one becomes
-    two connects along its axis.
+    two connects along its axis. The (J,) joint values `start` become a keyframe of that name.
     """
     path = Path(target)
     check_writable(path)
     meshes = MeshFolder(path)
     document = _Document(robot, meshes)
+    if start is not None:
+        add(add(document.root, "keyframe"), "key", name="start", qpos=numbers(document.qpos(start)))
     meshes.write_with(document.root)
     if document.guessed:
         warn(
@@ -74,6 +79,13 @@ class _Document:
             if joint.ball not in self._balls:
                 self._drive(joint, equality, actuators, custom)
         self.root[:] = [part for part in self.root if len(part) or part.attrib]
+
+    def qpos(self, values: Floats) -> Floats:
+        """MuJoCo's state at (J,) joint values, with the root where the robot has it."""
+        joints = (j if j.ball in self._balls else replace(j, ball=None) for j in self._robot.joints)
+        robot, root = replace(self._robot, joints=tuple(joints)), self._robot.links[0].pose[None]
+        turn = to_quaternions(root[:, :3, :3])
+        return to_qpos(RobotMotion(robot, root[:, :3, 3], turn, values[None], 1.0)).ravel()
 
     def _root_is_world(self) -> bool:
         """Whether the root is no more than what the MJCF reader makes of the <worldbody>."""
@@ -169,7 +181,9 @@ class _Document:
             fixed = add(tendons, "fixed", name=tendon.name)
             for joint, coefficient in zip(tendon.joints, tendon.coefficients, strict=True):
                 add(fixed, "joint", joint=robot.joint_names[joint], coef=numbers([coefficient]))
-            slack = tendon.length - robot.reference[list(tendon.joints)] @ tendon.coefficients
+            slack = tendon.length - float(
+                robot.reference[list(tendon.joints)] @ tendon.coefficients
+            )
             add(equality, "tendon", tendon1=tendon.name, polycoef=numbers([slack, 0, 0, 0, 0]))
 
     def _drive(self, joint: Joint, equality: Element, actuators: Element, custom: Element) -> None:

@@ -11,28 +11,33 @@ from ..plots.colours import BLUE, GREY, MUTED, ORANGE, VERMILION, tint
 from .design_summary import outcome_lines
 
 _HEIGHT = 170.0
+_MISS_WEIGHT = 4.0
 _LEAST_SPAN = 1.0  # degrees or millimetres: a still curve is not magnified into noise
 
 
 def tracking_chart(result: DesignResult) -> Chart:
-    """For each target, the motion beside its error."""
-    panels = []
+    """For each target, the motion beside its error. Those that hold still have only an error."""
+    panels: list[Panel] = []
+    still = []
     for index, target in enumerate(result.problem.targets):
         old, new = (attempt.tracked[:, index] for attempt in (result.before, result.after))
         if target.positions is not None:
             wanted, *paths = (1000 * p for p in (target.positions, old[:, :3, 3], new[:, :3, 3]))
             errors = [length(path - wanted) for path in paths]
-            panels += [
-                _path_panel(target.link, wanted, *paths),
-                _error_panel(result, f"Position error of {target.link}", "mm", errors),
-            ]
+            error = _error_panel(result, f"Position error of {target.link}", "mm", errors)
+            if np.ptp(wanted, axis=0).max() < _LEAST_SPAN:
+                still.append(error)
+            else:
+                panels += [_path_panel(target.link, wanted, *paths), error]
         if target.rotations is not None:
             turns = [target.rotations, old[:, :3, :3], new[:, :3, :3]]
             errors = [_degrees(turn.swapaxes(1, 2) @ turns[0]) for turn in turns[1:]]
-            panels += [
-                _turn_panel(result, target.link, turns),
-                _error_panel(result, f"Rotation error of {target.link}", "°", errors),
-            ]
+            error = _error_panel(result, f"Rotation error of {target.link}", "°", errors)
+            if _degrees(turns[0] @ turns[0][0].T).max() < _LEAST_SPAN:
+                still.append(error)
+            else:
+                panels += [_turn_panel(result, target.link, turns), error]
+    panels += still
     note = ". ".join(outcome_lines(result)) + ". Each design has its own best controls."
     return Chart(f"How {result.problem.robot.name} follows its targets", panels, note, columns=2)
 
@@ -40,25 +45,25 @@ def tracking_chart(result: DesignResult) -> Chart:
 def motors_chart(result: DesignResult) -> Chart:
     """For each motor, its value beside its speed, with the limits that are near."""
     robot, times, panels = result.problem.robot, _times(result), []
-    for index, joint in enumerate(robot.joints):
-        if joint.drive != "motor" or joint.coupling:
-            continue
+    for index in robot.motors:
+        joint = robot.joints[index]
         factor, unit = (180 / np.pi, "°") if joint.kind == "hinge" else (1000.0, "mm")
         values = [factor * a.joint_values[:, index] for a in (result.before, result.after)]
         speeds = [np.diff(curve) * result.problem.fps for curve in values]
+        name = "angle" if joint.kind == "hinge" else "travel"
         for title, when, curves, axis, limits in (
-            (joint.name, times, values, unit, (joint.lower, joint.upper)),
+            (joint.name, times, values, _axis(unit, values, name), (joint.lower, joint.upper)),
             (
                 f"Speed of {joint.name}",
                 (times[1:] + times[:-1]) / 2,
                 speeds,
-                f"{unit}/s",
+                _axis(f"{unit}/s", speeds, "speed"),
                 (-joint.max_speed, joint.max_speed),
             ),
         ):
             rules = [Rule(factor * end, MUTED, "limit") for end in limits if np.isfinite(end)]
             layers = [*_singular(result), *rules, *_compared([(when, c) for c in curves])]
-            panels.append(Panel(title, layers, Axis("time", "s"), _axis(axis, curves), 110))
+            panels.append(Panel(title, layers, Axis("time", "s"), axis, 110))
     return Chart(f"Motors of {robot.name}", panels, columns=2)
 
 
@@ -68,10 +73,12 @@ def _times(result: DesignResult) -> Floats:
 
 def _degrees(rotations: Floats) -> Floats:
     quaternions = to_quaternions(rotations)
-    return np.degrees(2 * np.arctan2(length(quaternions[:, :3]), np.abs(quaternions[:, 3])))
+    return np.asarray(
+        np.degrees(2 * np.arctan2(length(quaternions[:, :3]), abs(quaternions[:, 3])))
+    )
 
 
-def _axis(unit: str, curves: list[Floats], name: str = "") -> Axis:
+def _axis(unit: str, curves: list[Floats], name: str) -> Axis:
     values = np.concatenate(curves)
     if len(values) and np.ptp(values) < _LEAST_SPAN:
         return Axis(name, unit, (values.mean() - _LEAST_SPAN, values.mean() + _LEAST_SPAN))
@@ -81,7 +88,8 @@ def _axis(unit: str, curves: list[Floats], name: str = "") -> Axis:
 def _compared(curves: list[tuple[Floats, Floats]]) -> list[Layer]:
     """Lines for the target, if there are three, then for before and after."""
     styles = [(tint(GREY, 0.6), "target", 5.0), (ORANGE, "before", 1.5), (BLUE, "after", 1.5)]
-    return [Line(*xy, *style) for xy, style in zip(curves, styles[-len(curves) :], strict=True)]
+    styled = zip(curves, styles[-len(curves) :], strict=True)
+    return [Line(x, y, *style) for (x, y), style in styled]
 
 
 def _singular(result: DesignResult) -> list[Layer]:
@@ -91,8 +99,9 @@ def _singular(result: DesignResult) -> list[Layer]:
 
 
 def _path_panel(link: str, *paths: Floats) -> Panel:
-    """Seen along the axis on which the target moves least."""
-    x, y = np.delete(np.arange(3), np.ptp(paths[0], axis=0).argmin())
+    """Seen along the axis that hides least of the target's travel and of the misses."""
+    misses = np.abs(np.array(paths[1:]) - paths[0]).max(axis=(0, 1))
+    x, y = np.delete(np.arange(3), (np.ptp(paths[0], axis=0) + _MISS_WEIGHT * misses).argmin())
     layers = _compared([(path[:, x], path[:, y]) for path in paths])
     axes = Axis("xyz"[x], "mm"), Axis("xyz"[y], "mm")
     return Panel(f"Path of {link}", layers, *axes, _HEIGHT, to_scale=True)
@@ -101,7 +110,7 @@ def _path_panel(link: str, *paths: Floats) -> Panel:
 def _turn_panel(result: DesignResult, link: str, turns: list[Floats]) -> Panel:
     """From the target's first rotation, about the axis on which the designs miss it most."""
     vectors = [np.degrees(to_rotation_vectors(turn @ turns[0][0].T)) for turn in turns]
-    axis = sum(np.abs(found - vectors[0]).sum(axis=0) for found in vectors[1:]).argmax()
+    axis = np.abs(np.array(vectors[1:]) - vectors[0]).sum(axis=(0, 1)).argmax()
     curves = [found[:, axis] for found in vectors]
     layers = _compared([(_times(result), curve) for curve in curves])
     title = f"Turn of {link} about {'xyz'[axis]}"

@@ -41,10 +41,10 @@ def change_lines(result: DesignResult) -> list[str]:
             free = (parameter.lower < parameter.upper) | (change != 0)
             amounts = [f"{'xyz'[axis]} {amounts[axis]}" for axis in np.flatnonzero(free)]
         parts = parameter.part
-        if parts in closures:
-            parts += f" on {robot.link_names[closures[parts].links[parameter.end]]}"
         if parameter.mirror:
             parts += f" and {parameter.mirror}"
+        if closure := closures.get(parameter.part):
+            parts += f", on {robot.link_names[closure.links[parameter.end]]}"
         bound = " (at a bound)" * _at_bound(parameter, change)
         lines.append(f"{parameter.kind} of {parts}: {', '.join(amounts) or 'locked'}{bound}")
     return lines
@@ -95,7 +95,7 @@ def summary_of(result: DesignResult) -> dict[str, Any]:
             summary[key] = None if error is None else float(error * factor)
     return summary | {
         "mobility": int(result.mobility),
-        "motors": sum(j.drive == "motor" and not j.coupling for j in result.after.robot.joints),
+        "motors": len(result.after.robot.motors),
         "dropped": list(result.dropped),
         "singularities": [asdict(found) for found in result.singularities],
         "frames": len(result.after.joint_values),

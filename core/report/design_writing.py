@@ -42,7 +42,8 @@ def write_result(result: DesignResult, folder: PathLike) -> list[Path]:
     check_result_folder(result.problem, folder)
     folder.mkdir(parents=True, exist_ok=True)
     paths = _paths(result.problem, folder)
-    write_mjcf(robot, paths["mjcf"])
+    # With new lengths, loops no longer close in the reference pose.
+    write_mjcf(robot, paths["mjcf"], result.after.joint_values[0])
     if "urdf" in paths:
         write_urdf(robot, paths["urdf"])
     write_text(paths["changes"], to_json(changes_of(result)) + "\n")
