@@ -75,7 +75,7 @@ def four_bar(motor="crank"):
 
 
 def bennett(a=0.1, alpha=0.6, beta=1.1, angle=1.2):
-    """Four skew hinges that move only because a / sin α = b / sin β."""
+    """Four skew hinges that move only because a / sin(alpha) = b / sin(beta)."""
     b = a * np.sin(beta) / np.sin(alpha)
     ratio = np.sin((beta + alpha) / 2) / np.sin((beta - alpha) / 2)
     second = 2 * np.arctan(ratio / np.tan(angle / 2))

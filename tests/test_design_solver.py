@@ -83,7 +83,7 @@ def closure_gap(robot, values):
 
 
 def test_a_four_bars_dimensions_are_recovered_from_its_curve():
-    result = optimise(tracing())
+    result = optimise(replace(tracing(), start=None))
     assert result.converged
     assert np.concatenate(result.changes) == pytest.approx(np.concatenate(TRUTH), abs=1e-5)
     assert result.before.position_error > 1e-3 > 1e-6 > result.after.position_error

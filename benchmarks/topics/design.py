@@ -93,16 +93,22 @@ def over(problem: designs.DesignProblem, count: int) -> designs.DesignProblem:
 
 def lu_seconds(programme: Programme, copies: bool) -> float:
     """Factoring and solving, without assembly, by the fastest options that give the same step."""
-    matrix, side, _, joints = kkt_system(programme, copies=copies)
-    step, times = solve_programme(programme)[1], []
+    # Some options fill the factors and take minutes, so a few frames weed them out.
+    costs, stiffness, pull, constraints, rank = programme
+    few = Programme(costs[:30], stiffness[:29], pull[:29], constraints[:30], rank)
+    finalists = sorted(_LU_OPTIONS, key=lambda options: lu_trial(few, copies, options))[:3]
+    return min(lu_trial(programme, copies, options) for options in finalists)
 
-    def solve(options: dict) -> np.ndarray:
+
+def lu_trial(programme: Programme, copies: bool, options: dict) -> float:
+    matrix, side, _, joints = kkt_system(programme, copies=copies)
+    step = solve_programme(programme)[1]
+
+    def solve() -> np.ndarray:
         return splu(matrix, **options).solve(side)[joints]
 
-    for options in _LU_OPTIONS:
-        try:
-            if np.abs(solve(options) - step).max() < 1e-4 * np.abs(step).max():
-                times += [cpu_seconds(solve, options) for _ in range(REPEATS)]
-        except RuntimeError:  # a zero pivot
-            continue
-    return min(times)
+    try:
+        right = np.abs(solve() - step).max() < 1e-4 * np.abs(step).max()
+    except RuntimeError:  # a zero pivot
+        right = False
+    return min(cpu_seconds(solve) for _ in range(REPEATS)) if right else np.inf

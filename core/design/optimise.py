@@ -18,6 +18,8 @@ from .sqp import Bounds, Descent, Outcome
 
 MOST_ITERATIONS = 400
 _CONTROLS_SHARE = 0.35  # of the work
+_WINDING = 1.5 * np.pi  # a range wider than this has a long way round
+_ROUGHLY = 3  # iterations a frame, for a first guess
 
 
 def optimise(
@@ -32,9 +34,7 @@ def optimise(
     with single_threaded():
         prepared = prepare(problem)
         mechanism, mobility, bounds, start, _ = prepared
-        controls = descent_of(problem, prepared, _unchanged(bounds), len(start))
-        pose = mechanism.pose(np.zeros(mechanism.count), start)
-        first = controls.run(pose, iterations, part_of(progress, 0, _CONTROLS_SHARE))
+        first = _best_controls(problem, prepared, iterations, part_of(progress, 0, _CONTROLS_SHARE))
         before = after = _feasible(problem, prepared, first)
         converged, taken = first.converged, first.iterations
         whole = descent_of(problem, prepared, bounds, len(start))
@@ -71,21 +71,47 @@ def frame_by_frame(problem: DesignProblem) -> Attempt:
     """
     with single_threaded():
         prepared = prepare(problem)
-        mechanism, robot = prepared.mechanism, problem.robot
-        bounds, values = _unchanged(prepared.bounds), prepared.start.copy()
-        stride = np.where(robot.max_speed > 0, robot.max_speed, np.inf) / problem.fps
-        pose, reach = mechanism.pose(bounds.least, values[:1]), bounds
-        for frame in range(len(values)):
-            now = replace(problem, targets=tuple(_at(each, frame) for each in problem.targets))
-            outcome = descent_of(now, prepared, reach, 1).run(pose, MOST_ITERATIONS, unwatched)
-            pose = _feasible(problem, prepared, outcome)
-            values[frame, mechanism.free] = pose.values[0, mechanism.free]
-            reach = bounds._replace(
-                lower=np.maximum(robot.lower, pose.values[0] - stride),
-                upper=np.minimum(robot.upper, pose.values[0] + stride),
-            )
-        whole = descent_of(problem, prepared, bounds, len(values))
-        return _attempt(whole, mechanism.pose(bounds.least, values))
+        pose = _frame_after_frame(problem, prepared, MOST_ITERATIONS, 1.0, unwatched)
+        return _attempt(descent_of(problem, prepared, prepared.bounds, len(pose.values)), pose)
+
+
+def _best_controls(
+    problem: DesignProblem, prepared: Prepared, iterations: int, progress: Progress
+) -> Outcome:
+    mechanism, start, robot = prepared.mechanism, prepared.start, problem.robot
+    descent = descent_of(problem, prepared, _unchanged(prepared.bounds), len(start))
+    still = mechanism.pose(np.zeros(mechanism.count), start)
+    ranges = (robot.upper - robot.lower)[np.intersect1d(mechanism.free, robot.motors)]
+    if np.ndim(problem.start) == 2 or not (ranges > _WINDING).any():
+        return descent.run(still, iterations, progress)
+    # From one pose, each frame takes the short way round, and so a crank never makes a turn.
+    wound = _frame_after_frame(problem, prepared, _ROUGHLY, 0.99, part_of(progress, 0, 0.4))
+    outcomes = [
+        descent.run(still, iterations, part_of(progress, 0.4, 0.7)),
+        descent.run(wound, iterations, part_of(progress, 0.7, 1)),
+    ]
+    return min(outcomes, key=lambda each: np.inf if each.best is None else descent.cost(each.best))
+
+
+def _frame_after_frame(
+    problem: DesignProblem, prepared: Prepared, iterations: int, pace: float, progress: Progress
+) -> Pose:
+    """`pace` is the share of the motors' speeds to use."""
+    mechanism, robot = prepared.mechanism, problem.robot
+    bounds, values = _unchanged(prepared.bounds), prepared.start.copy()
+    stride = pace * np.where(robot.max_speed > 0, robot.max_speed, np.inf) / problem.fps
+    pose, reach = mechanism.pose(bounds.least, values[:1]), bounds
+    for frame in range(len(values)):
+        progress(frame / len(values))
+        now = replace(problem, targets=tuple(_at(each, frame) for each in problem.targets))
+        descent = descent_of(now, prepared, reach, 1)
+        pose = descent.run(pose, iterations if frame else MOST_ITERATIONS, unwatched).best or pose
+        values[frame, mechanism.free] = pose.values[0, mechanism.free]
+        reach = bounds._replace(
+            lower=np.maximum(robot.lower, pose.values[0] - stride),
+            upper=np.minimum(robot.upper, pose.values[0] + stride),
+        )
+    return mechanism.pose(bounds.least, values)
 
 
 def descent_of(problem: DesignProblem, prepared: Prepared, bounds: Bounds, frames: int) -> Descent:

@@ -31,10 +31,9 @@ class Bounds(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The best pose that keeps every constraint and limit, if any did; and the last one tried."""
+    """The best pose that keeps every constraint and limit, if any did."""
 
     best: Pose | None
-    last: Pose
     converged: bool
     iterations: int
 
@@ -173,14 +172,12 @@ class Descent:
             if barrier <= 2 * faintest or not len(slacks):
                 if feasible and promised < _SETTLED * cost + negligible:
                     closed = self._excess(pose) == 0 and clear.min(initial=0) > -_WITHIN
-                    return Outcome(
-                        pose if closed and cost < least else best, pose, True, iteration + 1
-                    )
+                    return Outcome(pose if closed and cost < least else best, True, iteration + 1)
             elif promised < 0.2 * barrier * limits:
                 barrier = max(0.2 * barrier, faintest)
             central = barrier * shares / slacks
             duals = np.clip(duals, central / 1e3, central * 1e3)
-        return Outcome(best, pose, False, iteration)
+        return Outcome(best, False, iteration)
 
     def moved(self, pose: Pose, design: Floats, joints: Floats) -> Pose:
         numbers, values = pose.design.copy(), pose.values.copy()

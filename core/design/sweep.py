@@ -1,13 +1,14 @@
-"""One step's quadratic programme, solved by a Riccati sweep with no global matrix."""
+"""One step's quadratic programme, solved by a Riccati sweep over the frames."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri
+from scipy.linalg.lapack import dpbtrf, dtbtrs
 
 from ..arrays import Floats
 
 _BINDING = 1e-4  # how much a change of design must open a redundant constraint to count
+_WEAK = 1e-5  # a constraint's independent part, below which only the SVD is safe
 
 
 class Programme(NamedTuple):
@@ -34,15 +35,13 @@ def solve_programme(programme: Programme) -> tuple[Floats, Floats]:
     """The (P,) and (T, n) steps. Raises `LinAlgError` where the costs have no minimum."""
     costs, stiffness, pull, constraints, rank = programme
     count = stiffness.shape[1]
-    shared, joints = costs.shape[1] - count, np.arange(-count, 0)
-    costs = costs.copy()
+    shared, costs = costs.shape[1] - count, costs.copy()
     for frames, sign in ((slice(None, -1), -1), (slice(1, None), 1)):
-        costs[frames, joints, joints] += stiffness
+        np.einsum("tii->ti", costs)[frames, shared:] += stiffness
         costs[frames, 0, shared:] += sign * pull
         costs[frames, shared:, 0] += sign * pull
     if not constraints.shape[1]:
-        links = -stiffness[:, :, None] * np.eye(count)
-        design, steps = _sweep(costs, links, np.zeros(shared - 1), np.eye(shared - 1))
+        design, steps = _sweep(costs, -stiffness, np.zeros(shared - 1), np.eye(shared - 1))
         return design[1:], steps
     # In each frame q = Z [1, p, z], where z runs along the mechanism's freedoms.
     maps, conditions = eliminate(constraints, shared, rank)
@@ -67,6 +66,12 @@ def eliminate(constraints: Floats, shared: int, rank: int) -> tuple[Floats, Floa
     The redundant combinations are found anew in each frame: rows that are independent in one
     pose need not be in another.
     """
+    if rank == constraints.shape[1]:
+        ways, upper = np.linalg.qr(constraints[..., shared:].swapaxes(1, 2), "complete")
+        if np.abs(upper.diagonal(0, 1, 2)).min() > _WEAK:
+            sides = np.linalg.solve(upper[:, :rank].swapaxes(1, 2), constraints[..., :shared])
+            maps = np.concatenate([-ways[..., :rank] @ sides, ways[..., rank:]], axis=2)
+            return maps, sides[:, :0]
     left, strengths, right = np.linalg.svd(constraints[..., shared:])
     sides, right = left.swapaxes(1, 2) @ constraints[..., :shared], right.swapaxes(1, 2)
     strengths = strengths[:, :rank, None]
@@ -92,35 +97,32 @@ def allowed_designs(conditions: Floats, gap: float) -> tuple[Floats, Floats]:
 
 
 def _sweep(costs: Floats, links: Floats, offset: Floats, ways: Floats) -> tuple[Floats, Floats]:
-    """[1, p] and (T, f) z, where (T - 1, f, f) `links` join each frame's z to the one before.
+    """[1, p] and (T, f) z, where `links` join each frame's z to the one before.
 
     The state is [1, p, z], of which [1, p] passes unchanged from frame to frame, and the control
     is the next z. Going backward, each cost-to-go takes in the best control as a function of the
-    state; going forward, the controls are read off. `costs` is overwritten.
+    state. That recursion, in square-root form, is the Cholesky factoring of a band that lists the
+    last frame first, so LAPACK runs it. Going forward, the controls are read off.
+
+    Args:
+        links: (T - 1, f, f), or (T - 1, f) where they are diagonal.
     """
-    frames, size, shared = len(costs), costs.shape[1], len(offset) + 1
-    # Only the rows of z are needed on the way. Those of [1, p] are summed at the end.
-    rows = np.ascontiguousarray(costs[:, shared:])
-    drives = np.zeros_like(rows)
-    drives[1:, :, shared:] = links
-    roots = np.empty((frames, size - shared, size - shared))
-    for frame in range(frames - 1, -1, -1):
-        row, drive = rows[frame], drives[frame]
-        factor, failed = dpotrf(row[:, shared:], lower=1)
-        if failed:
-            raise np.linalg.LinAlgError("The cost-to-go is not positive definite.")
-        roots[frame] = root = dtrtri(factor, lower=1, overwrite_c=1)[0]
-        drive[:, :shared] = row[:, :shared]
-        drives[frame] = drive = root @ drive
-        if frame:
-            rows[frame - 1] -= drive[:, shared:].T @ drive
-    taken = drives[..., :shared].reshape(-1, shared)
+    frames, shared = len(costs), len(offset) + 1
+    count = costs.shape[1] - shared
+    width = count + 1 if links.ndim == 2 else 2 * count
+    band = np.zeros((frames, count, width))
+    for row in range(count):
+        band[::-1, row, : count - row] = costs[:, shared + row, shared + row :]
+        if links.ndim == 3:
+            band[:-1, row, count - row : width - row] = links[::-1, row]
+    if links.ndim == 2:
+        band[:-1, :, count] = links[::-1]
+    roots, failed = dpbtrf(band.reshape(-1, width).T, lower=1, overwrite_ab=1)
+    if failed:
+        raise np.linalg.LinAlgError("A cost-to-go is not positive definite.")
+    taken = dtbtrs(roots, costs[::-1, shared:, :shared].reshape(-1, shared), uplo="L")[0]
     value = costs[:, :shared, :shared].sum(axis=0) - taken.T @ taken
     slope = ways.T @ (value[1:, 0] + value[1:, 1:] @ offset)
     design = np.r_[1.0, offset - ways @ np.linalg.solve(ways.T @ value[1:, 1:] @ ways, slope)]
-    back = -roots.swapaxes(1, 2)
-    steps = (back @ (drives[..., :shared] @ design)[..., None])[..., 0]
-    gains = back @ drives[..., shared:]
-    for frame in range(1, frames):
-        steps[frame] += gains[frame] @ steps[frame - 1]
-    return design, steps
+    steps = dtbtrs(roots, -taken @ design[:, None], uplo="L", trans="T")[0]
+    return design, steps.reshape(frames, count)[::-1]
