@@ -5,6 +5,7 @@ import bpy
 from ..scene import following
 from . import (
     binding,
+    design,
     edit,
     export,
     footwork,
@@ -35,6 +36,7 @@ CLASSES = (
     *edit.CLASSES,
     *export.CLASSES,
     *preview.CLASSES,
+    *design.CLASSES,
 )
 
 

@@ -18,7 +18,7 @@ from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from ..core.settings import MAX_FPS, Axis, Settings, SourceOptions
 from ..scene.robot_record import can_be_robot, is_robot
-from . import binding_table, lists, move_properties
+from . import binding_table, design_properties, lists, move_properties
 from .segment_lists import mark_moves
 
 _SETTINGS, _OPTIONS = Settings(), SourceOptions()
@@ -252,6 +252,8 @@ class Workbench(bpy.types.PropertyGroup):
     solve: PointerProperty(type=SolveProperties)
     solve_range: PointerProperty(type=FrameRange)
     edit_range: PointerProperty(type=FrameRange)
+    design: PointerProperty(type=design_properties.Design)
+    design_range: PointerProperty(type=FrameRange)
     fault: IntProperty(
         name="Fault", description="Click to go to it", default=-1, update=lists.go_to_fault
     )
@@ -290,6 +292,7 @@ def as_typed(value: Any) -> Any:
 
 CLASSES = (
     *binding_table.CLASSES,
+    *design_properties.CLASSES,
     *lists.CLASSES,
     *move_properties.CLASSES,
     SolveProperties,

@@ -1,10 +1,11 @@
-"""The bundled motions and robots."""
+"""The bundled motions, robots and design problems."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import bpy
 
+from ..core.formats.design_file import design_examples
 from ..core.formats.robots import robot_presets
 from ..core.formats.samples import sample_names
 
@@ -25,9 +26,17 @@ class PresetsMenu(bpy.types.Menu):
         _offer(self.layout, "kinemime.import_robot", robot_presets())
 
 
+class DesignsMenu(bpy.types.Menu):
+    bl_idname = "KINEMIME_MT_designs"
+    bl_label = "Example Problems"
+
+    def draw(self, _: bpy.types.Context) -> None:
+        _offer(self.layout, "kinemime.load_design", design_examples())
+
+
 def _offer(layout: Any, operator: str, names: Iterable[str]) -> None:
     for name in names:
         layout.operator(operator, text=name.replace("_", " ").title()).filepath = name
 
 
-CLASSES = (SamplesMenu, PresetsMenu)
+CLASSES = (SamplesMenu, PresetsMenu, DesignsMenu)

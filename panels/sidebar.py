@@ -6,7 +6,7 @@ import bpy
 
 from ..operators.solve import Retarget
 from ..scene.pacing import is_in_step
-from . import binding, moves, review, robot
+from . import binding, design, moves, review, robot
 from .menus import SamplesMenu
 from .section import Folded, Section, frame_range, long_step, paragraph
 
@@ -82,4 +82,5 @@ CLASSES = (
     *(SolvePanel, SettingsPanel, MotorsPanel),
     *review.CLASSES,
     ExportPanel,
+    *design.CLASSES,
 )

@@ -25,7 +25,7 @@ from .timeline import frames_of, new_action
 
 Leader = tuple[Any, str]  # an object, and the name of one of its bones or nothing
 
-_WEIGHTS = ("position_weight", "rotation_weight")
+WEIGHTS = ("position_weight", "rotation_weight")
 
 
 def rest_root(obj: Any, rig: Rig) -> Floats:
@@ -46,8 +46,13 @@ def link_now(obj: Any, rig: Rig, bone: str) -> Floats:
 def leader_now(leader: Leader) -> Floats:
     """(4, 4) to the world, without scale."""
     obj, bone = leader
-    world = np.array(obj.matrix_world @ obj.pose.bones[bone].matrix if bone else obj.matrix_world)
-    return transform(rigid_part(world[None])[0], world[:3, 3])
+    world = obj.matrix_world @ obj.pose.bones[bone].matrix if bone else obj.matrix_world
+    return rigid(np.array(world))
+
+
+def rigid(pose: Floats) -> Floats:
+    """(4, 4) without scale, or the errors of single precision."""
+    return transform(rigid_part(pose[None])[0], pose[:3, 3])
 
 
 def frames_for(scene: bpy.types.Scene, leaders: Sequence[Leader]) -> tuple[Floats, float]:
@@ -93,7 +98,9 @@ def add_animated(
     """An empty that does what the target asks, from frame 1, beside a robot at rest."""
     given = target.positions if target.positions is not None else target.rotations
     assert given is not None
-    poses = np.tile(np.eye(4), (len(given), 1, 1))
+    robot, link = rig.robot, rig.robot.link_names.index(target.link)
+    rests = kinematics_of(robot).link_poses(robot.links[0].pose[None], robot.reference[None])
+    poses = np.tile(rests[0, link] @ target.frame, (len(given), 1, 1))
     if target.positions is not None:
         poses[:, :3, 3] = target.positions
     if target.rotations is not None:
@@ -105,17 +112,20 @@ def add_animated(
     writer = new_action(scene, empty, empty.name, 1, len(poses), fps)
     writer.key(empty, "location", poses[:, :3, 3])
     writer.key(empty, "rotation_quaternion", quaternion_keys(poses[:, :3, :3]))
-    weights = {name: np.asarray(getattr(target, name), float) for name in _WEIGHTS}
+    weights = {name: np.asarray(getattr(target, name), float) for name in WEIGHTS}
     shares = {name: w / w.max() for name, w in weights.items() if w.ndim and w.max() > 0}
     records.store(empty, "target", {}, shares)
     return empty
 
 
+def is_loaded(obj: Any) -> bool:
+    """Whether `add_animated` made it."""
+    return records.has(obj, "target")
+
+
 def weight_of(empty: Any, name: str, weight: float, count: int) -> Floats | float:
     """A loaded target may weigh some frames more than others; `weight` is then its greatest."""
-    shares = (
-        records.load_arrays(empty, "target").get(name) if records.has(empty, "target") else None
-    )
+    shares = records.load_arrays(empty, "target").get(name) if is_loaded(empty) else None
     if shares is None:
         return weight
     return weight * np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(shares)), shares)

@@ -13,6 +13,7 @@ from ..core.geometry import continuous, rotate, to_quaternions, transform
 from ..core.robot.linkage import linkage_of
 from ..core.robot.motion import RobotMotion
 from .armatures import quaternion_keys, rest_of
+from .closing import closed
 from .curves import Channels, NewAction, curves_of, replace_keys, strips_of
 from .poses import rigid_part, sample_poses
 from .rig_channels import (
@@ -242,7 +243,7 @@ def _keyed(obj: Any, rig: Rig, sample: Sampler) -> Floats:
 
 
 def _values(rig: Rig, moved: Floats, within_ranges: bool = True) -> Floats:
-    return rig.robot.coupled(moved * rig.units() + rig.robot.reference, within_ranges=within_ranges)
+    return closed(rig.robot, moved * rig.units() + rig.robot.reference, within_ranges=within_ranges)
 
 
 def _from_keys(obj: Any, rig: Rig, sample: Sampler) -> tuple[Floats, Floats]:

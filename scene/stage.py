@@ -60,12 +60,16 @@ def move_beside(
     person.matrix_world = move @ person.matrix_world
 
 
+def hide(obj: bpy.types.Object) -> None:
+    for part in (obj, *(obj.children or ())):
+        if part.visible_get():
+            part.hide_set(True)
+
+
 def hide_replaced(obj: bpy.types.Object | None) -> None:
     """Hide an earlier import, or the startup cube, which stands just where the new one will."""
     if obj and (is_robot(obj) or records.has(obj.data, "skeleton")):
-        for part in (obj, *(obj.children or ())):
-            if part.visible_get():
-                part.hide_set(True)
+        hide(obj)
     cube: Any = bpy.data.objects.get("Cube")
     if cube and not bpy.data.is_saved and cube.visible_get() and cube.type == "MESH":
         unmoved = np.allclose(cube.matrix_world, np.eye(4)) and cube.dimensions[:] == (2, 2, 2)
