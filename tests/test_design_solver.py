@@ -40,6 +40,7 @@ from linkages import (
     platform,
     traced,
 )
+from scipy.optimize import LinearConstraint, minimize
 from scipy.sparse.linalg import spsolve
 from shared_data import DATA, G1, needs_shared
 from sparse_programmes import kkt_system, programmes_of
@@ -270,6 +271,22 @@ def test_under_a_speed_limit_the_whole_motion_reaches_a_peak_that_ik_misses():
     assert whole.objective < single.objective
     for each in (whole, single):
         assert 30 * np.abs(np.diff(each.joint_values, axis=0)).max() == pytest.approx(3, abs=1e-3)
+
+
+def test_slsqp_finds_the_same_optimum_under_limits():
+    lengths = (free("length", "knee", 0.05), free("length", "foot", 0.005))
+    robot, wanted = leg(3.0), kicking(3.0)[0].targets[0].positions[17:27]
+    problem = following(robot, "foot", wanted, lengths, smoothness=0.0)
+
+    def objective(x):
+        feet = link_poses(changed(robot, lengths, x[:2, None]), x[2:].reshape(10, 2))[:, 3, :3, 3]
+        return 1e3 * (((feet - wanted) ** 2).sum() / 10 + problem.regularisation * x[:2] @ x[:2])
+
+    speeds = LinearConstraint((np.eye(22)[4:] - np.eye(22)[2:-2]), -0.1, 0.1)
+    bounds = [(-0.05, 0.05), (-0.005, 0.005), *[(-2, 2)] * 20]
+    other = minimize(objective, np.zeros(22), bounds=bounds, constraints=speeds, tol=1e-10)
+    assert other.success
+    assert 1e3 * optimise(problem).after.objective == pytest.approx(other.fun, rel=1e-4)
 
 
 def test_with_no_speed_limit_frame_by_frame_follows_too():

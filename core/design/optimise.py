@@ -82,7 +82,8 @@ def _best_controls(
     descent = descent_of(problem, prepared, _unchanged(prepared.bounds), len(start))
     still = mechanism.pose(np.zeros(mechanism.count), start)
     ranges = (robot.upper - robot.lower)[np.intersect1d(mechanism.free, robot.motors)]
-    if np.ndim(problem.start) == 2 or not (ranges > _WINDING).any():
+    guided = problem.start is not None and np.ndim(problem.start) == 2
+    if guided or not (ranges > _WINDING).any():
         return descent.run(still, iterations, progress)
     # From one pose, each frame takes the short way round, and so a crank never makes a turn.
     wound = _frame_after_frame(problem, prepared, _ROUGHLY, 0.99, part_of(progress, 0, 0.4))
