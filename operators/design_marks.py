@@ -201,8 +201,8 @@ def _mark(design: Any, robot: Robot, wanted: Sequence[Parameter]) -> str:
     """Add those that are not marked yet, under whatever name, and list them."""
     taken, new = set(), []
     for mark in design.marks:
-        for part in (mark.part, mark.mirror):
-            with suppress(KinemimeError):  # it has no mirror, or is left from another robot
+        for part in filter(None, (mark.part, mark.mirror)):
+            with suppress(KinemimeError):  # it is left from another robot
                 taken.add(effect_of(robot, mark.kind, part, mark.end))
     for each in wanted:
         if (effect := effect_of(robot, each.kind, each.part, each.end)) not in taken:
