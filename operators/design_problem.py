@@ -13,10 +13,8 @@ from ..core.designs import DesignProblem, Parameter, Target, targets_from_clip
 from ..core.errors import KinemimeError, suggest
 from ..scene import design_targets, stage
 from ..scene.armatures import check_readable
-from ..scene.closing import closed
 from ..scene.design_display import held_motion, size_of
 from ..scene.design_parts import part_names
-from ..scene.parallel_axes import with_parallel_axes
 from ..scene.person import clip_frames
 from ..scene.rig_model import Rig, rig_of
 from ..scene.robot_action import has_motion, key_motion, motion_of, pose_of
@@ -48,7 +46,7 @@ def draft_of(context: bpy.types.Context, scene: bpy.types.Scene) -> Draft:
     rig = rig_of(obj)
     problem = DesignProblem(
         obj.name,
-        with_parallel_axes(rig.robot),
+        rig.robot,
         tuple(_parameter(obj, rig.robot, mark) for mark in design.marks),
         (),
         as_typed(design.fps),
@@ -75,9 +73,7 @@ def adopt_problem(scene: bpy.types.Scene, bench: Any, problem: DesignProblem) ->
     design.regularisation, design.smoothness = problem.regularisation, problem.smoothness
     if problem.start is not None:
         root, start = design_targets.rest_root(obj, rig), np.atleast_2d(problem.start)
-        motion = held_motion(
-            rig.robot, root, closed(rig.robot, start, within_ranges=False), problem.fps
-        )
+        motion = held_motion(rig.robot, root, rig.robot.coupled(start), problem.fps)
         key_motion(scene, obj, motion, f"{obj.name} start", 1)
     for target in problem.targets:
         item = design.targets.add()

@@ -13,7 +13,6 @@ from ..core.geometry import continuous, rotate, to_quaternions, transform
 from ..core.robot.linkage import linkage_of
 from ..core.robot.motion import RobotMotion
 from .armatures import quaternion_keys, rest_of
-from .closing import closed
 from .curves import Channels, NewAction, curves_of, replace_keys, strips_of
 from .poses import rigid_part, sample_poses
 from .rig_channels import (
@@ -243,7 +242,7 @@ def _keyed(obj: Any, rig: Rig, sample: Sampler) -> Floats:
 
 
 def _values(rig: Rig, moved: Floats, within_ranges: bool = True) -> Floats:
-    return closed(rig.robot, moved * rig.units() + rig.robot.reference, within_ranges=within_ranges)
+    return rig.robot.coupled(moved * rig.units() + rig.robot.reference, within_ranges=within_ranges)
 
 
 def _from_keys(obj: Any, rig: Rig, sample: Sampler) -> tuple[Floats, Floats]:

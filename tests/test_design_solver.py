@@ -95,6 +95,16 @@ def test_a_four_bars_dimensions_are_recovered_from_its_curve():
     assert closure_gap(result.after.robot, result.after.joint_values) < 1e-9
 
 
+@pytest.mark.parametrize("tilt", [1e-7, 4e-6, 3e-5])
+def test_a_planar_loop_with_rounded_axes_still_moves(tilt):
+    problem = replace(tracing(), start=None)
+    first, *others = problem.robot.joints
+    robot = replace(problem.robot, joints=(replace(first, axis=Z + tilt * X), *others))
+    result = optimise(replace(problem, robot=robot))
+    assert result.converged
+    assert np.concatenate(result.changes) == pytest.approx(np.concatenate(TRUTH), abs=1e-4)
+
+
 def test_a_planar_loop_stays_planar_though_its_target_leaves_the_plane():
     problem = tracing(
         (*LENGTHS, free("position", "coupler", 0.02), free("orientation", "crank", 0.3))

@@ -22,12 +22,14 @@ class Mobility(NamedTuple):
         idle: Freedoms that move nothing, such as the spin of a rod between two balls.
         freedoms: The others, with the motors taken out.
         dropped: Redundant constraints, then the motors that the others' motion decides.
+        rounding: How far from redundant those are, as in a planar loop with rounded axes.
     """
 
     rank: int
     idle: int
     freedoms: int
     dropped: tuple[str, ...]
+    rounding: float
 
 
 def analyse(mechanism: Mechanism, pose: Pose, origin: str, unsolved_motors: int) -> Mobility:
@@ -60,7 +62,9 @@ def analyse(mechanism: Mechanism, pose: Pose, origin: str, unsolved_motors: int)
     dropped = [mechanism.row_names[row] for row in redundant]
     dropped += [f"{joints[motors[row - first]].name} motor" for row in spare]
     idle = loose.shape[1]
-    return Mobility(rank, idle, len(joints) - rank - idle + unsolved_motors, tuple(dropped))
+    freedoms = len(joints) - rank - idle + unsolved_motors
+    rounding = np.linalg.svd(slopes, compute_uv=False)[rank:].max(initial=0) if len(slopes) else 0
+    return Mobility(rank, idle, freedoms, tuple(dropped), float(rounding))
 
 
 def redundant_rows(jacobian: Floats, droppable: Mask) -> list[int]:

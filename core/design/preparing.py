@@ -16,6 +16,7 @@ from .model import DesignProblem
 from .sqp import Bounds, Descent
 
 _EXACT = 1e-8  # in the mechanism's units
+_SWELL = 30.0
 _INSIDE = 0.01  # of a range or a speed: barriers need room at the start
 
 
@@ -59,7 +60,8 @@ def prepare(problem: DesignProblem) -> Prepared:
     exact = np.abs(mechanism.gaps(pose)).max(initial=0) < _EXACT
     others = [robot.joints[index] for index in np.setdiff1d(robot.motors, mechanism.free)]
     mobility = analyse(mechanism, pose, problem.origin, sum(j.lower < j.upper for j in others))
-    tolerance = _EXACT if exact else CLOSED / mechanism.size
+    # What rounding leaves of a redundant constraint grows as the mechanism moves.
+    tolerance = max(_EXACT, _SWELL * mobility.rounding) if exact else CLOSED / mechanism.size
     start = np.broadcast_to(start, (frames, len(robot.joints))).copy()
     return Prepared(mechanism, mobility, bounds, start, tolerance)
 

@@ -22,6 +22,7 @@ _MEETING = {
 _IDLE = 1e-11  # the pull toward rest that settles a rod's spin
 _SETTLED = 1e-5  # radians of a Newton step, after which the error is its square
 _STRIDE, _SHORTEST_STRIDE, _MOST_STRIDES = 0.25, 2e-4, 2000  # radians, of any joint
+_ELSEWHERE = 0.02  # radians, of any joint
 _DEAD_CENTRE = 12.0  # times the gearing at rest
 _DEPENDENT = 0.03  # the share of a joint's effect that others may fail to make up for
 _CHARTED = {1: 129, 2: 625}  # poses, by the number of inputs
@@ -79,12 +80,19 @@ class Loop:
         """(T, n) in the assembly that is reached from rest, whatever the outputs were.
 
         Inputs stop short of a dead centre, and if asked, of taking an output past its range.
+        With spare motors, the inputs alone may allow several poses, so a closed one is kept.
         """
         chart = self.chart
         goals = values[:, self.inputs]
         known, wanted = (x / self._scales[self.inputs] for x in (chart[:, self.inputs], goals))
         nearest = ((known**2).sum(axis=1) - 2 * wanted @ known.T).argmin(axis=1)
-        return self._travel(chart[nearest], self._chart_ratios[nearest], goals, within_ranges)
+        found = self._travel(chart[nearest], self._chart_ratios[nearest], goals, within_ranges)
+        if any(self._own[index].drive == "motor" for index in self.outputs):
+            given = self._robot.geared(values)
+            kept = np.abs(self._linearise(given)[0]).max(axis=1) < CLOSED
+            kept &= np.abs((found - given) / self._scales).max(axis=1) > _ELSEWHERE
+            found[kept] = given[kept]
+        return found
 
     def ratios(self, values: Floats) -> Floats:
         """(T, outputs, inputs) how fast the outputs move with the inputs, at (T, n) values."""
