@@ -13,6 +13,7 @@ from ..core.settings import (
     Blend,
     Breaks,
     GraphSettings,
+    HandPose,
     Method,
     SegmentSettings,
     Travel,
@@ -103,6 +104,17 @@ def add_solver_flags(parser: argparse.ArgumentParser) -> None:
     )
     add("--lead-in", type=float, metavar="SECONDS", help="begin from a standing pose")
     add("--lead-out", type=float, metavar="SECONDS", help="end in a standing pose")
+    add(
+        "--no-fingers",
+        dest="follow_fingers",
+        action="store_false",
+        help="hold --hand-pose even where the source has fingers",
+    )
+    add(
+        "--hand-pose",
+        choices=get_args(HandPose),
+        help="for a source without fingers (default %(default)s)",
+    )
     parser.set_defaults(**vars(Settings()))
 
 

@@ -12,6 +12,8 @@ Travel = Literal["auto", "file", "feet"]
 Method = Literal["clip", "frame"]
 Breaks = Literal["either", "both"]
 Blend = Literal["slerp", "inertial"]
+HandMode = Literal["vector", "position", "velocity", "linear"]
+HandPose = Literal["open", "relaxed", "fist", "point", "pinch"]
 
 METRES_PER_UNIT = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "inch": 0.0254, "foot": 0.3048}
 MAX_FPS = 2000.0
@@ -71,6 +73,8 @@ class Settings:
             to the joints afterwards; zero for none.
         fit_to_motors: Slow down the passages that the joints are too slow for.
         lead_in, lead_out: Seconds added for moving from, and to, a standing pose.
+        follow_fingers: Move the robot's fingers as the source's move, where it has any.
+        hand_pose: What the robot's hands hold otherwise.
         fps: Frame rate of the result; `None` keeps the source's.
     """
 
@@ -85,6 +89,8 @@ class Settings:
     fit_to_motors: bool = False
     lead_in: float = 0.0
     lead_out: float = 0.0
+    follow_fingers: bool = True
+    hand_pose: HandPose = "relaxed"
     fps: float | None = None
 
     def __post_init__(self) -> None:
@@ -95,6 +101,39 @@ class Settings:
         check_number("lead_in", self.lead_in, 0, 60)
         check_number("lead_out", self.lead_out, 0, 60)
         check_fps(self.fps)
+        _check_choice("method", self.method, get_args(Method))
+        _check_choice("hand_pose", self.hand_pose, get_args(HandPose))
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandSettings:
+    """How to solve for a hand.
+
+    Attributes:
+        mode: Follow each "vector" to a tip; each tip's "position" in the world, with a free wrist;
+            each tip's "velocity"; or a "linear" map from MANO's pose.
+        method: Solve the whole "clip" at once, or "frame" by frame as for a stream.
+        scale: The robot's hand over the person's, about the wrist. `None` scales each finger by
+            its own length, about its own base.
+        pinch: Bring the robot's tips together where the person's are. For vector mode.
+        avoid_collisions: Keep the fingers out of each other and the palm.
+        smoothness: Raise it if the fingers jitter.
+        fps: Frame rate of the result; `None` keeps the source's.
+    """
+
+    mode: HandMode = "vector"
+    method: Method = "clip"
+    scale: float | None = None
+    pinch: bool = True
+    avoid_collisions: bool = True
+    smoothness: float = 0.5
+    fps: float | None = None
+
+    def __post_init__(self) -> None:
+        check_number("scale", self.scale, 0.01, 100)
+        check_number("smoothness", self.smoothness, 0, 100)
+        check_fps(self.fps)
+        _check_choice("mode", self.mode, get_args(HandMode))
         _check_choice("method", self.method, get_args(Method))
 
 

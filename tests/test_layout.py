@@ -17,7 +17,8 @@ CORE_PACKAGES = {
     "human": set(),
     "robot": set(),
     "solver": {"human", "robot"},
-    "retarget": {"solver", "human", "robot"},
+    "fingers": {"solver", "human", "robot"},
+    "retarget": {"fingers", "solver", "human", "robot"},
     "graph": {"solver", "human"},
     "design": {"retarget", "solver", "human", "robot"},
     "formats": set(),
@@ -30,6 +31,7 @@ VALUE_TYPES = {
     "core.human.anatomy",
     "core.human.animation",
     "core.human.clip",
+    "core.human.hand",
     "core.retarget.binding",
     "core.robot.kinematics",
     "core.robot.linkage",
@@ -37,7 +39,7 @@ VALUE_TYPES = {
     "core.robot.motion",
 }
 # The public API, which joins the formats to the algorithms.
-FACADE = {"core.__init__", "core.designs", "core.moves"}
+FACADE = {"core.__init__", "core.designs", "core.hands", "core.moves"}
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils"}
 
 

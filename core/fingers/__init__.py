@@ -1,0 +1,1 @@
+"""Retargeting a hand, on the kinematics, terms and solvers of the body."""
