@@ -16,12 +16,13 @@ from bpy.props import (
 
 from ..core.arrays import Floats
 from ..core.errors import KinemimeError
-from ..core.settings import MAX_FPS, Axis, Settings, SourceOptions
+from ..core.settings import MAX_FPS, Axis, HandPose, Settings, SourceOptions
 from ..scene.robot_record import can_be_robot, is_robot
 from . import binding_table, design_properties, lists, move_properties
 from .segment_lists import mark_moves
 
 _SETTINGS, _OPTIONS = Settings(), SourceOptions()
+POSE_ITEMS = [(pose, pose.title(), "") for pose in get_args(HandPose)]
 _AXES = [
     ("auto", "Automatic", "Work it out from the motion"),
     *((axis, axis.upper(), f"The file's {axis.upper()} axis") for axis in get_args(Axis)),
@@ -172,6 +173,17 @@ class SolveProperties(bpy.types.PropertyGroup):
         min=0,
         soft_max=3,
         max=60,
+    )
+    follow_fingers: BoolProperty(
+        name="Follow Fingers",
+        description="Move the robot's fingers as the source's move, where it has any",
+        default=_SETTINGS.follow_fingers,
+    )
+    hand_pose: EnumProperty(
+        name="Hand Pose",
+        description="What the robot's hands hold when they follow no fingers",
+        items=POSE_ITEMS,
+        default=_SETTINGS.hand_pose,
     )
     fps: FloatProperty(
         name="Frame Rate",
