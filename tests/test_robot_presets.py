@@ -1,11 +1,15 @@
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from kinemime.core.errors import KinemimeError
 from kinemime.core.formats.robots import read_robot, robot_presets
 from kinemime.core.robot.kinematics import Kinematics
 from mujoco_oracle import assert_agrees, load_in_mujoco
+from scipy.optimize import least_squares
 from shared_data import ROOT
 
+HAND = ROOT / "presets/robots/hand.urdf"
 each_preset = pytest.mark.parametrize("name", robot_presets())
 
 
@@ -24,7 +28,7 @@ def contacts(model, **values):
 
 
 def test_an_unknown_name_lists_the_presets():
-    with pytest.raises(KinemimeError, match=r"bipod: .*biped, humanoid"):
+    with pytest.raises(KinemimeError, match=r"bipod: .*biped, hand, humanoid"):
         read_robot("bipod")
 
 
@@ -34,7 +38,7 @@ def test_a_folder_does_not_hide_a_preset(tmp_path, monkeypatch):
     assert read_robot("biped").origin == "biped"
 
 
-@pytest.mark.parametrize(("name", "count"), [("biped", 10), ("humanoid", 31)])
+@pytest.mark.parametrize(("name", "count"), [("biped", 10), ("hand", 20), ("humanoid", 31)])
 def test_everything_has_a_mass_and_limits(name, count):
     robot = read_robot(name)
     assert len(robot.joints) == count
@@ -50,7 +54,7 @@ def test_mujoco_reads_the_same_robot_and_finds_no_overlap(name):
     assert contacts(model)[0] == 0
 
 
-@each_preset
+@pytest.mark.parametrize("name", ["biped", "humanoid"])
 def test_right_mirrors_left(name):
     robot = read_robot(name)
     mirror = np.diag([1, -1, 1, 1])
@@ -82,3 +86,24 @@ def test_the_biped_can_cross_its_legs_with_flat_soles():
     assert count == 0
     assert left.xpos[1] < right.xpos[1] - 0.1
     np.testing.assert_allclose(left.xmat, np.eye(3).flat, atol=1e-9)
+
+
+@pytest.mark.parametrize("finger", ["index", "middle", "ring", "little"])
+def test_the_thumb_can_touch_each_finger(finger):
+    model = in_mujoco("hand")
+    motors = ["thumb_oppose", "thumb_flex", "thumb_middle"]
+    motors += [f"{finger}_{joint}" for joint in ("spread", "flex", "middle")]
+    joints = {j.get("name"): j for j in ElementTree.parse(HAND).iter("joint")}
+
+    def gap(values):
+        ends = {"thumb_end": 0.7 * values[2], f"{finger}_end": 0.7 * values[5]}
+        _, data = contacts(model, **dict(zip(motors, values, strict=True)), **ends)
+        tips = []
+        for name in ("thumb", finger):
+            body, offset = data.body(f"{name}_distal"), joints[f"{name}_tip_mount"].find("origin")
+            tips.append(body.xpos + body.xmat.reshape(3, 3) @ np.double(offset.get("xyz").split()))
+        return tips[0] - tips[1]
+
+    ranges = np.array([model.joint(name).range for name in motors])
+    found = least_squares(gap, ranges.mean(axis=1), bounds=0.99 * ranges.T, max_nfev=100)
+    assert np.linalg.norm(found.fun) < 1e-3
