@@ -87,8 +87,8 @@
 
   <joint name="thumb_oppose" type="revolute">
     <parent link="palm"/><child link="thumb_base"/>
-    <origin xyz="0.013 0.029 0.024"/><axis xyz="0 0 -1"/>
-    <limit lower="0" upper="2.3" velocity="10" effort="2"/>
+    <origin xyz="0.013 0.027 0.026"/><axis xyz="0 0 -1"/>
+    <limit lower="0" upper="2.7" velocity="10" effort="2"/>
   </joint>
   <link name="thumb_base">
     <inertial>
@@ -104,7 +104,7 @@
   <joint name="thumb_flex" type="revolute">
     <parent link="thumb_base"/><child link="thumb_proximal"/>
     <origin xyz="0 0 0" rpy="-0.428352 -0.818456 -1.01188"/><axis xyz="0 1 0"/>
-    <limit lower="-0.5" upper="0.9" velocity="10" effort="2"/>
+    <limit lower="-0.5" upper="1" velocity="10" effort="2"/>
   </joint>
   <link name="thumb_proximal">
     <inertial>
