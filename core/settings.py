@@ -1,6 +1,7 @@
 """Everything that a user can set, with its default. Flags and panel properties start from these."""
 
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
@@ -13,10 +14,13 @@ Method = Literal["clip", "frame"]
 Breaks = Literal["either", "both"]
 Blend = Literal["slerp", "inertial"]
 HandMode = Literal["vector", "position", "velocity", "linear"]
+Side = Literal["left", "right"]
+KeypointOrder = Literal["mediapipe", "mano"]
 HandPose = Literal["open", "relaxed", "fist", "point", "pinch"]
 
 METRES_PER_UNIT = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "inch": 0.0254, "foot": 0.3048}
 MAX_FPS = 2000.0
+KEYPOINT_FPS = 30.0  # of a file that states no rate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +107,31 @@ class Settings:
         check_fps(self.fps)
         _check_choice("method", self.method, get_args(Method))
         _check_choice("hand_pose", self.hand_pose, get_args(HandPose))
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeypointOptions:
+    """Overrides for what is inferred of a file of hands. `None` infers it.
+
+    Attributes:
+        side: Which of two hands to take, or which a single one is.
+        order: Of the 21 points.
+        unit: Metres per unit of the file.
+        fps: The file's frame rate.
+        mano_model: Your MANO model file, or the folder with both sides', for MANO parameters.
+    """
+
+    side: Side | None = None
+    order: KeypointOrder | None = None
+    unit: float | None = None
+    fps: float | None = None
+    mano_model: str | os.PathLike[str] | None = None
+
+    def __post_init__(self) -> None:
+        check_number("unit", self.unit, 1e-9, 1e9)
+        check_fps(self.fps)
+        _check_choice("side", self.side, get_args(Side))
+        _check_choice("order", self.order, get_args(KeypointOrder))
 
 
 @dataclass(frozen=True, kw_only=True)
