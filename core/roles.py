@@ -5,6 +5,7 @@ import re
 SIDES = ("left", "right")
 LEG = ("hip", "knee", "ankle")
 ARM = ("shoulder", "elbow", "wrist")
+FINGERS = ("thumb", "index", "middle", "ring", "little")
 
 
 def sided(*parts: str) -> tuple[str, ...]:

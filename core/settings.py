@@ -20,6 +20,7 @@ HandPose = Literal["open", "relaxed", "fist", "point", "pinch"]
 
 METRES_PER_UNIT = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "inch": 0.0254, "foot": 0.3048}
 MAX_FPS = 2000.0
+FOLLOWER_HERTZ = 10.0  # the natural frequency of live output
 KEYPOINT_FPS = 30.0  # of a file that states no rate
 
 
@@ -146,6 +147,8 @@ class HandSettings:
             its own length, about its own base.
         pinch: Bring the robot's tips together where the person's are. For vector mode.
         avoid_collisions: Keep the fingers out of each other and the palm.
+        keep_speeds: Stay within the motors' speeds. `None` does wherever the source's frame rate
+            is known, as without one its speeds mean nothing.
         smoothness: Raise it if the fingers jitter.
         fps: Frame rate of the result; `None` keeps the source's.
     """
@@ -155,6 +158,7 @@ class HandSettings:
     scale: float | None = None
     pinch: bool = True
     avoid_collisions: bool = True
+    keep_speeds: bool | None = None
     smoothness: float = 0.5
     fps: float | None = None
 

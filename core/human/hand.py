@@ -11,11 +11,11 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..geometry import across, frame_from, length, unit
+from ..roles import FINGERS
 from ..settings import HandPose
 from ..timing import sample
 
-FINGERS = ("thumb", "index", "middle", "ring", "little")
-CHAINS = np.arange(1, 21).reshape(5, 4)
+CHAINS = np.arange(1, 21).reshape(len(FINGERS), 4)
 PARENTS = (-1, *(point - 1 if point % 4 != 1 else 0 for point in range(1, 21)))
 MIRROR = np.array([1.0, -1.0, 1.0])  # between the palm frames of a left and a right hand
 
@@ -42,6 +42,7 @@ class HandClip:
         points: (T, 21, 3) metres in any right-handed world, all finite.
         side: "left" or "right".
         seen: (T,) false where the hand was lost and `points` bridge the gap; `None` for no gaps.
+        timed: False where the file gave no frame rate, so that `fps` is only assumed.
     """
 
     name: str
@@ -49,6 +50,7 @@ class HandClip:
     side: str
     fps: float
     seen: Mask | None = None
+    timed: bool = True
 
     @property
     def frame_count(self) -> int:
@@ -59,7 +61,7 @@ class HandClip:
         return (self.frame_count - 1) / self.fps
 
     def at(self, times: Floats, fps: float) -> "HandClip":
-        """At `times` in seconds. Wrist and fingers go apart, so that a fast turn shrinks nothing."""
+        """At `times` in seconds. Palm and fingers go apart, so that a turn shrinks nothing."""
         frames, local = palm_frames(self.points, self.side), in_palm(self.points, self.side)
         frames, local, wrist = (
             sample(each, self.fps, times) for each in (frames, local, self.points[:, :1])

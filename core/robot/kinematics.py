@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
 from ..geometry import cross, rotate
 from .model import Joint, Robot
 
@@ -110,6 +110,23 @@ def at_reference(robot: Robot, values: Floats) -> Robot:
         links[joint.link] = replace(links[joint.link], pose=pose)
         joints.append(replace(joint, reference=float(value)))
     return replace(robot, links=tuple(links), joints=tuple(joints))
+
+
+def only_joints(robot: Robot, kept: Indices) -> Robot:
+    """With its other joints fixed at their reference. `kept` holds the leaders of its own."""
+    places = {int(joint): index for index, joint in enumerate(kept)}
+    joints = tuple(
+        replace(j, coupling=j.coupling and replace(j.coupling, leader=places[j.coupling.leader]))
+        for j in (robot.joints[index] for index in kept)
+    )
+    tendons = tuple(
+        replace(tendon, joints=tuple(places[joint] for joint in tendon.joints))
+        for tendon in robot.tendons
+        if places.keys() >= set(tendon.joints)
+    )
+    part = replace(robot, joints=joints, tendons=tendons)
+    bodies = Kinematics(part).body_of_link
+    return replace(part, closures=tuple(c for c in robot.closures if bodies[list(c.links)].any()))
 
 
 def _motion_basis(joint: Joint) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Indices, Mask
 from ..errors import KinemimeError, warn
 from ..geometry import cross, length, place
-from .kinematics import ROOT_FREEDOMS, Kinematics
+from .kinematics import ROOT_FREEDOMS, Kinematics, only_joints
 from .model import Closure, Robot, Tendon
 
 CLOSED = 4e-4  # metres: exported linkages are seldom exact
@@ -43,13 +43,8 @@ class Loop:
     ) -> None:
         self.joints, self.closures = joints, closures
         local = {int(joint): index for index, joint in enumerate(joints)}
-        own = [robot.joints[index] for index in joints]
-        own = [
-            replace(j, coupling=j.coupling and replace(j.coupling, leader=local[j.coupling.leader]))
-            for j in own
-        ]
-        self._own = own
-        self._robot = replace(robot, joints=tuple(own), closures=(), tendons=())
+        self._robot = replace(only_joints(robot, joints), closures=(), tendons=())
+        self._own = own = self._robot.joints
         self._kinematics = kinematics = Kinematics(self._robot)
         links = np.array([closure.links for closure in closures], int).reshape(-1, 2)
         frames = np.array([closure.frames for closure in closures]).reshape(-1, 2, 4, 4)

@@ -10,6 +10,7 @@ from .dynamics import changes
 from .unknowns import State, Trajectory
 
 _LONGEST_STEP = 0.5  # radians
+_HARMLESS = 0.03  # radians of a step that is too short to run into anything
 _DAMPING = 0.02
 _ACTIVE_SET_ROUNDS = 8
 
@@ -41,10 +42,16 @@ def solve_frame(
     trajectory.root[frame] = trajectory.root[frame - 1]
     own = unknowns.driven
     trajectory.values[frame, own] = trajectory.values[frame - 1, own]
+    calm = False
     for _ in range(iterations):
-        step = _step(problem, State(unknowns, trajectory, frames), inertia)
+        state = State(unknowns, trajectory, frames)
+        if calm and problem.faults and not problem.faults(state.poses[1:]).any():
+            break
+        step = _step(problem, state, inertia)
         unknowns.advance(trajectory, frames[1:], step[None])
-        if np.abs(step / problem.scales).max() < tolerance:
+        largest = np.abs(step / problem.scales).max()
+        calm = largest < tolerance
+        if calm and (not problem.faults or largest < _HARMLESS):
             break
 
 

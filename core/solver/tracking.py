@@ -48,6 +48,36 @@ class Vectors:
 
 
 @dataclass(frozen=True, eq=False)
+class Gaps:
+    """Each of P points keeps a distance, (P,) `apart`, from the first, with (T, P) weights."""
+
+    bodies: Indices
+    local: Floats
+    apart: Floats
+    weights: Floats
+
+    def add_to(self, equations: Equations, state: State) -> None:
+        weights = self.weights[state.frames]
+        at, other = np.nonzero(weights > 1e-6 * weights.max())
+        points = state.points(self.bodies, self.local)
+        spans = points[at, other] - points[at, 0]
+        distances = np.maximum(length(spans), 1e-9)[:, None]
+        normals, gaps = spans / distances, distances - self.apart[other, None]
+        gains = np.sqrt(weights[at, other])[:, None]
+        # Across the span, the distance's own curvature: without it an open gap rattles.
+        along = normals[:, :, None] * normals[:, None]
+        ways = along + np.sqrt(gaps.clip(0) / distances)[..., None] * (np.eye(3) - along)
+        wrenches = state.push(points[at, :1] + spans[:, None] / 2, gains[..., None] * ways, at)
+        moved_by = state.unknowns.moved_by[self.bodies]
+        equations.add_scattered(
+            np.repeat(at, 3),
+            wrenches.reshape(-1, 6),
+            np.repeat(moved_by[other] - moved_by[0], 3, axis=0),
+            (gains * gaps * normals).ravel(),
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Axes:
     """Unit axes, (V, 3) `local` in (V,) `bodies`, follow (T, V, 3) targets with (T, V) weights."""
 

@@ -1,0 +1,73 @@
+"""Where a robot has hands or grippers."""
+
+import re
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from ..geometry import length
+from ..trees import lineage, subtree
+from .hand import RobotHand, build_hand
+from .model import Robot
+from .rest import RestShape
+
+__all__ = ["RobotHand", "find_hands"]
+
+_MOST_DIGITS, _MOST_JOINTS = 6, 6
+_LONGEST = 0.25  # metres of a finger, unless its name says that it is one
+_HAND_WORDS = re.compile("finger|thumb|grip|jaw|claw|hand|index|pinky|digit")
+_BODY_WORDS = re.compile(
+    "leg|hip|thigh|knee|shin|calf|ankle|foot|toe|shoulder|elbow|head|neck|eye|wheel|waist|torso"
+)
+
+
+@lru_cache(maxsize=8)
+def find_hands(robot: Robot) -> tuple[RobotHand, ...]:
+    """Each body from which a few short chains branch and can close on something."""
+    rest, hands, waiting = RestShape(robot), [], [0]
+    for palm in waiting:
+        chains = _digits(rest, palm)
+        if hand := chains and build_hand(rest, palm, chains, named=_named(rest, chains)):
+            hands.append(hand)
+        else:
+            waiting += rest.children[palm]
+    if len(hands) == 2 and not any(hand.side for hand in hands):
+        # Twins without a side of their own: the robot's left is +Y.
+        hands.sort(key=lambda hand: -rest.anchors[hand.palm, 1])
+        hands = [replace(hands[0], side="left"), replace(hands[1], side="right")]
+    return tuple(hands)
+
+
+def _digits(rest: RestShape, palm: int) -> list[list[int]]:
+    """The chains of bodies from a palm to each tip; none if it cannot be one."""
+    leaves = [body for body in subtree(rest.children, palm)[1:] if not rest.children[body]]
+    lines = [lineage(rest.parents, leaf) for leaf in leaves]
+    chains = [line[: line.index(palm)][::-1] for line in lines]
+    if not 0 < len(chains) <= _MOST_DIGITS or max(map(len, chains)) > _MOST_JOINTS:
+        return []
+    joints = [rest.robot.joints[body - 1] for chain in chains for body in chain]
+    if len(rest.children[palm]) == 1:  # a jaw that closes on the palm itself
+        lone = len(joints) == 1 and re.search("grip|jaw|claw", joints[0].name.lower())
+        return chains if lone and palm else []
+    if _named(rest, chains):
+        return chains
+    reach = max(length(rest.tip(chain[-1]) - rest.anchors[chain[0]]) for chain in chains)
+    return [] if reach > _LONGEST or any(map(_BODY_WORDS.search, _names(rest, chains))) else chains
+
+
+def _names(rest: RestShape, chains: list[list[int]]) -> list[str]:
+    """For each chain, its joints' and links' names in one text."""
+    robot = rest.robot
+    return [
+        " ".join(
+            f"{j.name} {robot.links[j.link].name}" for j in (robot.joints[b - 1] for b in chain)
+        ).lower()
+        for chain in chains
+    ]
+
+
+def _named(rest: RestShape, chains: list[list[int]]) -> bool:
+    """Whether most are called fingers from their first joint on, as an arm's chain is not."""
+    firsts = _names(rest, [chain[:1] for chain in chains])
+    return bool(np.mean([bool(_HAND_WORDS.search(name)) for name in firsts]) > 0.5)
