@@ -27,11 +27,13 @@ CORE_PACKAGES = {
 }
 VALUE_TYPES = {
     "core.design.model",
+    "core.fingers.linear_map",
     "core.graph.model",
     "core.human.anatomy",
     "core.human.animation",
     "core.human.clip",
     "core.human.hand",
+    "core.human.mano",
     "core.retarget.binding",
     "core.robot.kinematics",
     "core.robot.linkage",
@@ -39,7 +41,7 @@ VALUE_TYPES = {
     "core.robot.motion",
 }
 # The public API, which joins the formats to the algorithms.
-FACADE = {"core.__init__", "core.designs", "core.hands", "core.moves"}
+FACADE = {"core.__init__", "core.designs", "core.hand_inputs", "core.hands", "core.moves"}
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils"}
 
 
