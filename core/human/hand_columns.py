@@ -8,12 +8,14 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..errors import KinemimeError
 from ..settings import KEYPOINT_FPS, MAX_FPS
-from .hand_reading import MAX_MISFIT, curl, in_order, is_seen
+from .hand_reading import curl, in_order, is_seen
 
 TIME_NAMES = ("time", "times", "timestamp", "timestamps", "t", "time_ms", "timestamp_ms")
 
 _CLOCK = re.compile(r"time.*|t|t[_ (\[].*|sec(ond)?s?|ms")
 _COUNTER = re.compile(r"frame.*")
+_MAX_MISFIT = 0.42  # stricter than for a lone block, as many are tried
+_LIKELY = 0.6
 _WIDEST = 4000  # columns: a face and a body beside the hands
 _MAX_FRAMES = 2_000_000
 
@@ -46,10 +48,14 @@ def hand_columns(rows: Floats, order: str | None) -> list[Indices]:
             frames = np.flatnonzero(filled[:, columns[[8, 20]]].any(axis=2).all(axis=1))
             points = rows[frames[:: 1 + len(frames) // 24]][:, columns]
             if (seen := is_seen(points)).any():
-                found.append((in_order(points[seen], order)[1], columns))
+                # A noisy hand that is read one column off can look as good as the true one.
+                fills_row = width % 63 == 0 and start % 63 == 0
+                weight = _LIKELY if fills_row or not points[seen, 0].any() else 1
+                off = in_order(points[seen], order)[1]
+                found.append((off * weight if off < _MAX_MISFIT else off, columns))
     blocks: list[Indices] = []
     for off, columns in sorted(found, key=lambda each: each[0]):
-        if off < MAX_MISFIT and not any(np.isin(columns, block).any() for block in blocks):
+        if off < _MAX_MISFIT and not any(np.isin(columns, block).any() for block in blocks):
             blocks.append(columns)
     if not blocks and width in (63, 126):
         return list(np.arange(width).reshape(-1, 21, 3))
@@ -111,7 +117,11 @@ def timing(
         # Seconds, or thousandths or less: whichever gives at least a frame a second.
         second = next((unit for unit in (1, 1e3, 1e6) if step <= unit), 1e9)
         times = times / second
-        fps = float(np.clip(np.rint(steps / step).clip(1).sum() / times[-1], 1, MAX_FPS))
+        # Rows that an even clock left out count as frames. An uneven one keeps its mean rate.
+        frames = np.rint(steps / step).clip(1)
+        if np.mean(np.abs(steps / step - frames) < 0.1) < 0.9:
+            frames = np.where(steps > 5 * step, frames, 1)
+        fps = float(np.clip(frames.sum() / times[-1], 1, MAX_FPS))
     if times[-1] * fps > _MAX_FRAMES:
         raise KinemimeError(
             f"{name}: its {count} rows span {times[-1]:g} seconds. Mend the time or frame column."

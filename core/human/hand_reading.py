@@ -18,7 +18,7 @@ ORDERS = {
         [0, 13, 14, 15, 20, 1, 2, 3, 16, 4, 5, 6, 17, 10, 11, 12, 19, 7, 8, 9, 18],
     ],
 }
-MAX_MISFIT = 0.42
+MAX_MISFIT = 0.5  # Tracked hands are at 0.1 to 0.4, and points in a wrong order at over 0.6.
 
 # Distances that no pose changes: the bones, and those across the knuckles.
 _FROM, _TO = [*range(1, 21), 5, 9, 13, 5], [*PARENTS[1:], 9, 13, 17, 17]
@@ -121,7 +121,10 @@ def bridged(
         each[before] + share[..., None] * (each[after] - each[before])
         for each in (in_palm(points, side), points[:, :1])
     )
-    near = np.abs(wanted - known[np.rint(at).astype(int)]) < 0.75 / fps
+    row = np.rint(np.interp(wanted, times, np.arange(len(times)))).astype(int)
+    # An uneven clock loses nothing, but a row that is left out does.
+    step = max(1 / fps, float(np.percentile(np.diff(times), 75)))
+    near = seen[row] & (np.abs(wanted - times[row]) < 0.75 * step)
     if not near.all():
         lost = f"{(~near).sum()} of {len(near)} frames"
         warn(f"{name}: the {side} hand is lost in {lost}, which were bridged.")
@@ -159,7 +162,16 @@ def _is_image(points: Floats, found_unit: str | None) -> bool:
         return bool(large > 1.5 * small)
     if (np.median(wrist[:, :2], axis=0) > 0.01 * small).all():
         return bool(large > 1.001 * small or len(points) == 1 or found_unit is None)
-    return bool(large > 1.3 * small)
+    # With the wrist taken off, what is left to tell by is that X and Y have different scales.
+    stretched = large > 1.02 * small and large < 20 and _aspect(points)[1] < 0.85 * misfit(points)
+    return bool(large > 1.3 * small or stretched)
+
+
+def _aspect(points: Floats) -> tuple[str, float]:
+    """The picture's shape that leaves the least `misfit`, and that."""
+    sparse = points[:: 1 + len(points) // 200]
+    off, aspect = min((misfit(sparse * [1, y, 1]), aspect) for aspect, y in _ASPECTS.items())
+    return aspect, off
 
 
 def _from_image(name: str, points: Floats) -> Floats:
@@ -169,7 +181,7 @@ def _from_image(name: str, points: Floats) -> Floats:
         raise KinemimeError(f"{name}: these are image points with no depth. Give x, y and z.")
     sparse = points[:: 1 + len(points) // 200]
     if width < 2:
-        aspect = min(_ASPECTS, key=lambda key: misfit(sparse * [1, _ASPECTS[key], 1]))
+        aspect = _aspect(points)[0]
         kind, stretch = f"normalised, of a picture near {aspect}", [1, _ASPECTS[aspect], 1]
     else:
         # Scripts often turn x and y into pixels, and leave z a share of the picture's width.
