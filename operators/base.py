@@ -11,7 +11,7 @@ from ..core.errors import KinemimeError, KinemimeWarning
 from ..scene import records
 from ..scene.robot_action import has_motion
 from . import jobs
-from .properties import chosen
+from .properties import chosen, workbench
 
 _PATH_OPTIONS: set[Any] = {"SKIP_SAVE"}
 if bpy.app.version >= (4, 5):
@@ -21,7 +21,7 @@ if bpy.app.version >= (4, 5):
 class Step(bpy.types.Operator):
     """A step of the work. `run` does all that can fail before it changes the scene.
 
-    It `needs` any of a "source", a "robot" and a "motion" on that robot.
+    It `needs` any of a "source", a "robot", a "motion" on that robot and a "body" to it.
     """
 
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
@@ -40,6 +40,9 @@ class Step(bpy.types.Operator):
             if role == "motion":
                 if not has_motion(chosen(context, "robot")):
                     raise KinemimeError("The robot has no motion yet. Retarget first.")
+            elif role == "body":
+                if workbench(context).robot and workbench(context).hands.alone:
+                    raise KinemimeError("The robot is a hand with no body. Use Retarget Hand.")
             else:
                 chosen(context, role)
 

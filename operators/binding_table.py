@@ -105,7 +105,7 @@ def _check_rows(bench: Any, robot: Robot | None = None) -> None:
 
 def refill(bench: Any, *, new_robot: bool) -> None:
     """Bind a newly chosen source or robot, keeping what the user set for the other."""
-    if not (bench.source and bench.robot):
+    if not (bench.source and bench.robot) or bench.hands.alone:
         return
     automatic, troubles, robot = is_automatic(bench), [], None
     old = _EMPTY if automatic else shown_binding(bench)

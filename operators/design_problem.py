@@ -22,7 +22,8 @@ from ..scene.robot_rig import add_robot
 from ..scene.timeline import frames_of, show_frames
 from .binding import binding_for, source_clip
 from .design_properties import UNITS, in_scene
-from .properties import as_typed, chosen, workbench
+from .numbers import as_typed
+from .properties import chosen, workbench
 
 _UNBOUNDED = 1e30  # a property cannot hold infinity
 _EMPTY_SIZE = 0.08  # of the robot's size

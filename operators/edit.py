@@ -47,7 +47,7 @@ class AddPin(Step):
     bl_label = "Add Pin"
     bl_description = "Hold a hand or a foot at an empty that you can move, around the present frame"
     bl_options = {"UNDO"}  # noqa: RUF012
-    needs = ("motion",)
+    needs = ("body", "motion")
 
     part: EnumProperty(name="Part", items=PART_ITEMS)
 
@@ -93,7 +93,7 @@ class SolveAgain(Step):
         "stay planted and limits hold. With no edits, mend the frames around this one"
     )
     bl_options = {"UNDO"}  # noqa: RUF012
-    needs = ("motion",)
+    needs = ("body", "motion")
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         bench, obj = workbench(context), chosen(context, "robot")
@@ -118,6 +118,9 @@ class SolveAgain(Step):
             obj.animation_data.use_nla = False  # the new action holds what they added
         if quality:
             records.store(action, "quality", {**quality, "before_edit": True})
+        for kind in ("hand_poses", "hand_quality"):
+            if records.has(old, kind):
+                records.store(action, kind, records.load(old, kind))
         list_faults(bench, faults, take.frames)
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
         return (

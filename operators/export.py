@@ -13,7 +13,8 @@ from ..scene.curves import action_of
 from ..scene.edits import take_of, unkeyed_edit
 from .base import FileStep
 from .lists import frames_text
-from .properties import as_typed, chosen, workbench
+from .numbers import as_typed
+from .properties import chosen, workbench
 from .review import broken_limits
 
 _MOST_NOTES = 3
@@ -62,9 +63,11 @@ class Export(FileStep):
         fps = as_typed(self.fps) or None
         write(take.motion, path, format=name, fps=fps, degrees=self.degrees)
         notes = [f"{fault.describe()}, {frames_text(take.frames, fault)}." for fault in broken]
-        if len(notes) > _MOST_NOTES:
-            notes[_MOST_NOTES:] = [f"Check Again in Review lists {len(notes) - _MOST_NOTES} more."]
-        if broken:
+        has_body, more = not workbench(context).hands.alone, len(notes) - _MOST_NOTES
+        if more > 0:
+            lead = "Check Again in Review lists" if has_body else "There are"
+            notes[_MOST_NOTES:] = [f"{lead} {more} more."]
+        if broken and has_body:
             notes.append("Solve Again mends broken limits.")
         if unkeyed:
             notes.append("The pose on this frame has no key, so it is not in the file.")

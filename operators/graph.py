@@ -25,7 +25,8 @@ from .graph_store import (
     variant_of,
 )
 from .move_properties import BLEND_ITEMS, join_name, move_names
-from .properties import as_typed, workbench
+from .numbers import as_typed
+from .properties import workbench
 from .segment_lists import segments_of
 from .segments import read_person
 

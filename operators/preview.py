@@ -17,7 +17,8 @@ from ..scene.solved import solved_with
 from ..scene.timeline import scene_rate
 from .base import FileStep, progress
 from .binding import binding_for, source_clip
-from .properties import as_typed, chosen, workbench
+from .numbers import as_typed
+from .properties import chosen, workbench
 
 
 class RenderPreview(FileStep):
@@ -25,7 +26,7 @@ class RenderPreview(FileStep):
     bl_label = "Render Preview"
     bl_description = "Render a video of the person and the robot as they move now, with any edits"
     bl_options = set()  # noqa: RUF012
-    needs = ("source", "motion")
+    needs = ("body", "source", "motion")
 
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default=f"*{EXTENSION}", options={"HIDDEN"})

@@ -4,7 +4,6 @@ from dataclasses import fields
 from typing import Any, get_args
 
 import bpy
-import numpy as np
 from bpy.props import (
     BoolProperty,
     EnumProperty,
@@ -17,8 +16,10 @@ from bpy.props import (
 from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from ..core.settings import MAX_FPS, Axis, HandPose, Settings, SourceOptions
+from ..scene.hand_figure import is_figure
 from ..scene.robot_record import can_be_robot, is_robot
-from . import binding_table, design_properties, lists, move_properties
+from . import binding_table, design_properties, hand_properties, lists, move_properties
+from .numbers import as_typed
 from .segment_lists import mark_moves
 
 _SETTINGS, _OPTIONS = Settings(), SourceOptions()
@@ -220,7 +221,7 @@ class FrameRange(bpy.types.PropertyGroup):
 
 
 def _is_source(_: Any, obj: bpy.types.Object) -> bool:
-    return obj.type == "ARMATURE" and not is_robot(obj)
+    return obj.type == "ARMATURE" and not is_robot(obj) and not is_figure(obj)
 
 
 def _is_robot(_: Any, obj: bpy.types.Object) -> bool:
@@ -233,6 +234,7 @@ def _source_chosen(bench: Any, _: bpy.types.Context) -> None:
 
 
 def _robot_chosen(bench: Any, _: bpy.types.Context) -> None:
+    hand_properties.survey_hands(bench)
     binding_table.refill(bench, new_robot=True)
     lists.mark_faults(bench)
 
@@ -261,6 +263,7 @@ class Workbench(bpy.types.PropertyGroup):
     )
     table: PointerProperty(type=binding_table.Table)
     moves: PointerProperty(type=move_properties.Moves)
+    hands: PointerProperty(type=hand_properties.Hands)
     solve: PointerProperty(type=SolveProperties)
     solve_range: PointerProperty(type=FrameRange)
     edit_range: PointerProperty(type=FrameRange)
@@ -297,16 +300,12 @@ def chosen(context: bpy.types.Context, role: str) -> bpy.types.Object:
     return obj
 
 
-def as_typed(value: Any) -> Any:
-    """A property as the user typed it: 0.05, and not its nearest in single precision."""
-    return float(str(np.float32(value))) if isinstance(value, float) else value
-
-
 CLASSES = (
     *binding_table.CLASSES,
     *design_properties.CLASSES,
     *lists.CLASSES,
     *move_properties.CLASSES,
+    hand_properties.Hands,
     SolveProperties,
     FrameRange,
     Workbench,

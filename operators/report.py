@@ -21,7 +21,7 @@ class Report(FileStep):
     )
     # Undoing cannot take a file back.
     bl_options = set()  # noqa: RUF012
-    needs = ("motion",)
+    needs = ("body", "motion")
 
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default="*.html;*.png;*.svg", options={"HIDDEN"})

@@ -54,7 +54,7 @@ class Review(Step):
     bl_label = "Check Again"
     bl_description = "Measure the robot's action as it is now, with your edits, and list its faults"
     bl_options = {"UNDO"}  # noqa: RUF012
-    needs = ("motion",)
+    needs = ("body", "motion")
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         bench, obj = workbench(context), chosen(context, "robot")

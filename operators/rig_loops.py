@@ -20,7 +20,8 @@ from ..scene.rig_parts import world_of
 from ..scene.robot_action import key_followers
 from ..scene.timeline import check_keyable, is_layered
 from .base import Step
-from .properties import as_typed, chosen
+from .numbers import as_typed
+from .properties import chosen
 from .rig_parts import bone_named
 
 

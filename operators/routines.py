@@ -33,7 +33,8 @@ from ..scene.timeline import show_frames
 from .base import FileStep
 from .binding import binding_for, source_clip
 from .graph_store import GraphStep, selected, stored_graph, variant_of
-from .properties import as_typed, chosen, workbench
+from .numbers import as_typed
+from .properties import chosen, workbench
 
 
 def add_routine(bench: Any, routine: Routine, name: str) -> Any:

@@ -19,7 +19,8 @@ from ..scene.person import clip_frames, clip_of
 from ..scene.pictures import show_chart
 from .base import Step
 from .binding import source_clip
-from .properties import as_typed, chosen, workbench
+from .numbers import as_typed
+from .properties import chosen, workbench
 from .segment_lists import segments_changed, segments_of
 
 

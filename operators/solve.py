@@ -21,6 +21,7 @@ from . import jobs
 from .base import Step
 from .binding import binding_for, source_clip
 from .binding_table import adopt, is_automatic
+from .hand_properties import survey_hands
 from .lists import list_faults
 from .long_step import LongStep, Work
 from .properties import chosen, workbench
@@ -74,7 +75,7 @@ class Retarget(LongStep):
     bl_label = "Retarget"
     bl_description = "Give the robot the source's motion as a new action"
     doing = "Retargeting"
-    needs = ("source", "robot")
+    needs = ("body", "source", "robot")
 
     def prepare(self, context: bpy.types.Context, scene: bpy.types.Scene) -> Work:
         self._task = _task(context, scene)
@@ -140,6 +141,7 @@ def _keep(context: bpy.types.Context, scene: bpy.types.Scene, task: Task, outcom
         adopt(bench, task.binding, automatic=True)
     if not (source.kinemime_contacts.corrected and source.kinemime_contacts.are_current()):
         source.kinemime_contacts.fill(task.whole, task.frames)
+    survey_hands(bench, task.robot)
     _pace(source, task, motion, frames)
     mark_moves(bench)
     show_frames(scene, obj)

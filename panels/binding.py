@@ -6,7 +6,7 @@ import bpy
 
 from ..operators.binding_table import ROWS, shown_binding
 from ..operators.properties import workbench
-from .section import Folded, Listing, paragraph
+from .section import Folded, ForBody, Listing, paragraph
 
 
 class RowList(Listing):
@@ -19,7 +19,7 @@ class RowList(Listing):
         split.label(text=row.bone.rpartition(":")[2] if ROWS[row.name].bones else row.link)
 
 
-class BindingPanel(Folded):
+class BindingPanel(Folded, ForBody):
     bl_idname = "KINEMIME_PT_binding"
     bl_label = "Binding"
 

@@ -9,7 +9,7 @@ from ..operators.lists import faults_of
 from ..scene import records
 from ..scene.curves import action_of
 from . import overlay
-from .section import Folded, Listing, Section, frame_range, paragraph
+from .section import Folded, ForBody, Listing, frame_range, paragraph
 
 _WIDE = 360  # pixels from which a row has room for its size
 # Each kind's name, and the first remedy to try.
@@ -49,7 +49,7 @@ class ContactList(Listing):
         row.prop(contact, "end", text="")
 
 
-class ReviewPanel(Section):
+class ReviewPanel(ForBody):
     bl_idname = "KINEMIME_PT_review"
     bl_label = "Review"
 

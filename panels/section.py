@@ -29,6 +29,15 @@ class Folded(Section):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
 
+class ForBody(Section):
+    """A section that a hand with no body has no use for."""
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        bench = workbench(context)
+        return not (bench.robot and bench.hands.alone)
+
+
 class Listing(bpy.types.UIList):
     def draw_item(
         self, context: Any, layout: Any, owner: Any, item: Any, icon: int, active: Any, name: str

@@ -6,9 +6,9 @@ import bpy
 
 from ..operators.solve import Retarget
 from ..scene.pacing import is_in_step
-from . import binding, design, moves, review, robot
+from . import binding, design, hands, moves, review, robot
 from .menus import SamplesMenu
-from .section import Folded, Section, frame_range, long_step, paragraph
+from .section import Folded, ForBody, Section, frame_range, long_step, paragraph
 
 
 class SourcePanel(Section):
@@ -24,7 +24,7 @@ class SourcePanel(Section):
             layout.operator("kinemime.restore_pace", icon="TIME")
 
 
-class SolvePanel(Section):
+class SolvePanel(ForBody):
     bl_idname = "KINEMIME_PT_solve"
     bl_label = "Solve"
 
@@ -47,6 +47,11 @@ class SettingsPanel(Folded):
             for name in group:
                 column.prop(bench.solve, name)
         layout.prop(bench.solve, "method", text="")
+        if bench.hands.found:
+            layout.prop(bench.solve, "follow_fingers")
+            layout.prop(
+                bench.solve, "hand_pose", text="Else" if bench.solve.follow_fingers else "Hold"
+            )
         frame_range(layout, bench.solve_range)
 
 
@@ -81,6 +86,7 @@ CLASSES = (
     *binding.CLASSES,
     *(SolvePanel, SettingsPanel, MotorsPanel),
     *review.CLASSES,
+    *hands.CLASSES,
     ExportPanel,
     *design.CLASSES,
 )

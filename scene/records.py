@@ -28,6 +28,10 @@ def store(owner: bpy.types.ID, kind: str, content: Any, arrays: Arrays | None = 
     owner[_key(kind)] = record
 
 
+def remove(owner: bpy.types.ID, kind: str) -> None:
+    del owner[_key(kind)]
+
+
 def has(owner: bpy.types.ID | None, kind: str) -> bool:
     return owner is not None and owner.get(_key(kind)) is not None
 

@@ -11,6 +11,7 @@ from ..core.arrays import Floats
 from ..core.errors import KinemimeError, warn
 from ..core.geometry import continuous, rotate, to_quaternions, transform
 from ..core.robot.linkage import linkage_of
+from ..core.robot.model import Robot
 from ..core.robot.motion import RobotMotion
 from .armatures import quaternion_keys, rest_of
 from .curves import Channels, NewAction, curves_of, replace_keys, strips_of
@@ -108,9 +109,14 @@ def pose_followers(obj: Any, rig: Rig, shown: Any) -> None:
 def key_followers(obj: Any, motion: RobotMotion, frames: Floats) -> int:
     """Replace the passive joints' keys with the motion's, at (T,) scene frames. Counts them."""
     rig = rig_for(obj, motion.robot)
-    for bone, channel, index, column in _columns(obj, rig, _passive(rig), motion.joint_values):
-        replace_keys(obj, bone, channel, index, np.column_stack([frames, column]))
+    key_joints(obj, motion.robot, _passive(rig), motion.joint_values, frames)
     return len(_passive(rig))
+
+
+def key_joints(obj: Any, robot: Robot, joints: set[int], values: Floats, frames: Floats) -> None:
+    """Replace the keys of some joints with theirs of (T, J) `values`, at (T,) scene frames."""
+    for bone, channel, index, column in _columns(obj, rig_for(obj, robot), joints, values):
+        replace_keys(obj, bone, channel, index, np.column_stack([frames, column]))
 
 
 def follows_keys(obj: Any, rig: Rig) -> bool:

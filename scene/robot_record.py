@@ -13,8 +13,9 @@ def is_robot(obj: bpy.types.Object) -> bool:
 
 
 def can_be_robot(obj: bpy.types.Object) -> bool:
-    """Any armature can, but for an imported person."""
-    return obj.type == "ARMATURE" and not records.has(obj.data, "skeleton")
+    """Any armature can, but for an imported person or hand."""
+    kinds = ("skeleton", "hand")
+    return obj.type == "ARMATURE" and not any(records.has(obj.data, kind) for kind in kinds)
 
 
 def load_robot(obj: bpy.types.Object) -> Robot:

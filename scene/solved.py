@@ -1,6 +1,7 @@
 """What a solve leaves on its action besides keys: how it was made, and its values as solved."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from itertools import chain
 from typing import Any
@@ -70,6 +71,24 @@ def store_solved(
     if binding and spans and not legs:
         legs = _leg_bones(obj, motion.robot, binding)
     records.store(action, "planted", {"legs": legs, "spans": spans if legs else []})
+
+
+def amend_solved(
+    obj: bpy.types.Object, robot: Robot, joints: Sequence[int], values: Floats, frames: Floats
+) -> None:
+    """Count those joints of (T, J) `values`, at (T,) scene frames, as part of the solve."""
+    action = action_of(obj)
+    content = records.load(action, "solved")
+    if not (action and content and tuple(content["joints"]) == robot.joint_names):
+        return
+    arrays = dict(records.load_arrays(action, "solved"))
+    solved = arrays["joint_values"] = arrays["joint_values"].copy()
+    places: Any = _scaled_places(obj, frames, len(solved))
+    if places is None:
+        places = _solved_frames(frames, content["first_frame"], len(solved))
+    for joint in joints:
+        solved[:, joint] = np.interp(np.arange(len(solved)), places, values[:, joint])
+    records.store(action, "solved", content, arrays)
 
 
 def planted_feet(obj: bpy.types.Object, frame: float) -> list[tuple[str, list[str]]]:

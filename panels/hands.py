@@ -1,0 +1,102 @@
+"""The sidebar's Hands section."""
+
+from typing import Any
+
+import bpy
+
+from ..core.errors import KinemimeError
+from ..core.human.hand_sample import HAND_SAMPLE
+from ..operators.hand_maps import hand_map_name
+from ..operators.hands import RetargetHand
+from ..operators.properties import POSE_ITEMS
+from ..scene import records
+from ..scene.curves import action_of
+from .section import Folded, long_step, paragraph
+
+
+class HandsPanel(Folded):
+    bl_idname = "KINEMIME_PT_hands"
+    bl_label = "Hands"
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        row = layout.row(align=True)
+        row.operator("kinemime.import_keypoints", icon="IMPORT")
+        row.operator("kinemime.import_keypoints", text="", icon="PRESET").filepath = HAND_SAMPLE
+        layout.operator("kinemime.use_source_fingers", icon="ARMATURE_DATA")
+        column = layout.column(align=True)
+        column.prop(bench.hands, "left")
+        column.prop(bench.hands, "right")
+        if bench.robot and not bench.hands.found:
+            paragraph(layout, context, "No fingers were found on the robot.", "INFO")
+        layout.prop(bench.hands, "mode", text="")
+        if bench.hands.mode == "linear":
+            _draw_map(layout, context)
+        long_step(layout, RetargetHand.bl_idname, RetargetHand.doing)
+        _draw_summary(layout, context, bench.robot and action_of(bench.robot))
+
+
+class FoundPanel(Folded):
+    bl_idname = "KINEMIME_PT_hands_found"
+    bl_label = "Robot's Hands"
+    bl_parent_id = HandsPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        for line in bench.hands.found.splitlines() or ["Choose a robot that has fingers."]:
+            paragraph(layout, context, line)
+
+
+class HandSettingsPanel(Folded):
+    bl_idname = "KINEMIME_PT_hand_settings"
+    bl_label = "Settings"
+    bl_parent_id = HandsPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        column = layout.column(align=True)
+        for name in ("scale", "smoothness", "fps"):
+            column.prop(bench.hands, name)
+        column = layout.column(align=True)
+        if bench.hands.mode == "vector":
+            column.prop(bench.hands, "pinch")
+        column.prop(bench.hands, "avoid_collisions")
+        layout.prop(bench.hands, "keep_speeds")
+        layout.prop(bench.hands, "method", text="")
+
+
+class PosesPanel(Folded):
+    bl_idname = "KINEMIME_PT_hand_poses"
+    bl_label = "Key Hand Pose"
+    bl_parent_id = HandsPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        if not bench.hands.alone:
+            layout.row().prop(bench.hands, "posed", expand=True)
+        grid = layout.grid_flow(row_major=True, columns=3, align=True)
+        for pose, label, _ in POSE_ITEMS:
+            button = grid.operator("kinemime.key_hand_pose", text=label)
+            button.pose, button.side = pose, "both" if bench.hands.alone else bench.hands.posed
+
+
+def _draw_map(layout: Any, context: bpy.types.Context) -> None:
+    row = layout.row(align=True)
+    row.label(text=hand_map_name(context.scene) or "Fitted when solving")
+    row.operator("kinemime.load_hand_map", text="", icon="FILE_FOLDER")
+    row.operator("kinemime.save_hand_map", text="", icon="FILE_TICK")
+    row.operator("kinemime.forget_hand_map", text="", icon="X")
+
+
+def _draw_summary(layout: Any, context: bpy.types.Context, action: Any) -> None:
+    try:
+        quality = records.load(action, "hand_quality") or {"lines": [], "notices": []}
+    except KinemimeError as error:
+        quality = {"lines": [str(error)], "notices": []}
+    for notice in quality["notices"]:
+        paragraph(layout, context, notice, "INFO")
+    summary = layout.column(align=True)
+    if quality.get("before_edit"):
+        summary.active = False
+        paragraph(summary, context, "Before your edit:")
+    for line in quality["lines"]:
+        paragraph(summary, context, line)
+
+
+CLASSES = (HandsPanel, FoundPanel, HandSettingsPanel, PosesPanel)
