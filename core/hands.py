@@ -13,6 +13,7 @@ from .fingers.stream import HandStream
 from .formats.hand_map import read_hand_map, write_hand_map
 from .hand_inputs import read_hands
 from .human.hand import HandClip, average_hand
+from .human.hand_sample import hand_sample
 from .robot.hands import RobotHand, find_hands
 from .settings import HandSettings, KeypointOptions
 from .solver.pd import PdFollower
@@ -30,6 +31,7 @@ __all__ = [
     "average_hand",
     "find_hands",
     "fit_hand_map",
+    "hand_sample",
     "pose_hands",
     "reach_tips",
     "read_hand_map",

@@ -15,7 +15,7 @@ _HELD = 0.4  # of the second that each pose gets
 
 
 def hand_sample() -> HandClip:
-    """Each pose is held at a whole second. Bones turn rather than slide, and so keep their length."""
+    """Each pose is held at a whole second. Bones turn between poses, and keep their length."""
     keys = np.array([average_hand(pose) for pose in _POSES])
     bones = np.diff(keys[:, CHAINS], axis=2)
     turns = _turns(unit(np.concatenate([bones[[0] * len(keys), :, :1], bones], axis=2)))
