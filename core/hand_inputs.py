@@ -14,7 +14,7 @@ from .formats.motions import read_animation
 from .human.finger_bones import hands_of
 from .human.hand import HandClip
 from .human.hand_columns import TIME_NAMES, as_rows, by_side, clock_among, hand_columns, timing
-from .human.hand_reading import bridged, is_seen, understand_hand
+from .human.hand_reading import Timing, bridged, is_seen, understand_hand
 from .human.mano import average_keypoints, side_of_pose
 from .settings import KeypointOptions, check_fps
 
@@ -67,7 +67,7 @@ def _timing(
     count: int,
     options: KeypointOptions,
     column: tuple[Floats | None, bool] = (None, False),
-) -> tuple[Floats, float]:
+) -> Timing:
     fps, stated = options.fps, content.get("fps", "frame_rate", "framerate", "mocap_framerate")
     if fps is None and stated is not None:
         check_fps(fps := float(stated.flat[0]))
@@ -80,7 +80,7 @@ def _timing(
 def _from_keypoints(
     name: str, content: NamedArrays, options: KeypointOptions
 ) -> tuple[HandClip, ...]:
-    found: list[tuple[Floats, Floats, float]] = []
+    found: list[tuple[Floats, Timing]] = []
     # MediaPipe gives each hand twice; its world landmarks are the ones in metres.
     keys = [key for key in content.arrays if "world" in key] or list(content.arrays)
     for array in (content.arrays[key] for key in keys):
@@ -94,8 +94,8 @@ def _from_keypoints(
         if array.ndim == 4 and len(hands) == 2:
             hands = by_side(hands, options.order)
         column = clock_among(rows, blocks, content.columns)
-        times, fps = _timing(name, content, len(rows), options, column)
-        found += [(points, times, fps) for points in hands]
+        when = _timing(name, content, len(rows), options, column)
+        found += [(points, when) for points in hands]
     seen = [each for each in found if is_seen(each[0]).any()]
     if found and not seen:
         raise _never_seen(name, len(found[0][0]))
@@ -165,6 +165,6 @@ def _from_mano(
         warn(f"{name}: an average hand was used. For its betas, give a model (--mano-model).")
     pose = np.hstack([wrist, fingers]).reshape(-1, 16, 3)
     points = model.keypoints(pose, betas) if model else average_keypoints(pose, side)
-    times, fps = _timing(name, content, count, options)
+    when = _timing(name, content, count, options)
     points = points + translation[:, None] * (options.unit or 1.0)
-    return bridged(name, points, side, fps, times, seen)
+    return bridged(name, points, side, when, seen)

@@ -19,6 +19,7 @@ _DECIMAL_COMMA = re.compile(r",(?=\d)")
 _LINE = re.compile(r".*\n?")
 # Exporters miscount by one, and an interrupted one leaves its last row unfinished.
 _ROWS_LOST_BY_CHANCE = 2
+_UNTRACKED_RUN = 45  # zeros: the rotations of a hand's fingers
 
 
 def parse_numbers(text: str) -> list[float]:
@@ -117,6 +118,12 @@ def _regroup(
     # Rows wrapped over several lines: every frame still ends where a line does.
     if len(values) == promised * width and np.count_nonzero(ends % width == 0) == promised:
         return values
+    if (kept := _without_padding(values, counts, width)) is not None:
+        warn(
+            f"{path}, line {lines[(counts > width).argmax()]}: rows hold up to {counts.max()} "
+            f"values for {width} channels. The surplus zeros of untracked bones were ignored."
+        )
+        return kept
     whole = counts[:-1] if counts[-1] < width else counts
     if (whole > width).all():
         columns = np.arange(len(values)) - np.repeat(ends - counts, counts)
@@ -132,3 +139,19 @@ def _regroup(
         f"{path}, line {lines[wrong]}: the row has {counts[wrong]} values, but the hierarchy has "
         f"{width} channels. Mend the row or export it again."
     )
+
+
+def _without_padding(values: Floats, counts: Indices, width: int) -> Floats | None:
+    """Hand trackers write too many zeros for a lost hand, which shifts the hand after it."""
+    if width < 2 * _UNTRACKED_RUN or (counts < width).any() or (counts > width).sum() < 2:
+        return None
+    rows = []
+    for row in np.split(values, np.cumsum(counts)[:-1]):
+        run = len(row) - width + _UNTRACKED_RUN
+        if len(row) == width or not row[-run:].any():
+            rows.append(row[:width])
+        elif not row[:run].any():
+            rows.append(row[-width:])
+        else:
+            return None
+    return np.concatenate(rows)

@@ -11,7 +11,7 @@ from ..roles import SIDES, side_in
 from ..trees import lineage, subtree
 from .animation import Animation
 from .hand import CHAINS, HandClip, average_hand
-from .hand_reading import bridged, curl, hand_unit
+from .hand_reading import Timing, bridged, curl, hand_unit
 from .reading import understand
 
 Chain = list[int]
@@ -19,6 +19,7 @@ Chain = list[int]
 _STILL = 1e-3  # of a quaternion's parts: a tenth of a degree
 _METACARPAL = 0.75  # A first bone this long, over its distance from the wrist, lies in the palm.
 _TIP = 0.8  # a last bone over the one before it
+_FOLDED = np.radians(135)  # Some exporters point an End Site back along its bone.
 _WIDEST_FAN = np.radians(60)
 
 
@@ -45,7 +46,7 @@ def hands_of(animation: Animation, wrists: Mapping[str, int] | None = None) -> t
 
 
 def _chains(animation: Animation, wrist: int) -> list[Chain]:
-    """The bones out to each tip, less those of no length. A stub or a prop is too short to count."""
+    """The bones out to each tip, less those of no length. Stubs and props are too short."""
     skeleton = animation.skeleton
     below = subtree(skeleton.children, wrist)[1:]
     lengths = length(animation.translations[0])
@@ -85,13 +86,10 @@ def _hands_alone(animation: Animation) -> tuple[HandClip, ...]:
         side = "left" if (named or -curl(shapes["right"])) > 0 else "right"
         points = shapes["left"] if side == "left" else shapes["right"]
         hands.append((points * hand_unit(points)[1], side, seen))
-    times = np.arange(animation.frame_count) / animation.fps
+    when = Timing(np.arange(animation.frame_count) / animation.fps, animation.fps)
     # A hand that is never tracked is no hand, unless the file holds nothing but a rest pose.
     hands = [hand for hand in hands if hand[2].any()] or [(p, s, ~seen) for p, s, seen in hands]
-    return tuple(
-        bridged(animation.name, points, side, animation.fps, times, seen)
-        for points, side, seen in hands
-    )
+    return tuple(bridged(animation.name, points, side, when, seen) for points, side, seen in hands)
 
 
 def _fans_out(animation: Animation, wrist: int) -> bool:
@@ -122,6 +120,9 @@ def _keypoints(animation: Animation, wrist: int, side: str) -> Floats | None:
 
     def path(chain: Chain) -> Floats:
         """With a tip beyond the last bone, for a finger that ends at its last joint."""
+        before, last = animation.translations[0, chain[-2:]]
+        if len(chain) > 3 and angle_between(before, last) > _FOLDED:
+            chain = chain[:-1]
         rows = [bones.index(bone) for bone in chain]
         onward = rotate(turns[:, rows[-1]], _TIP * animation.translations[:, chain[-1]])
         tip = local[:, rows[-1:]] + onward[:, None] @ wrist_turn
@@ -164,6 +165,8 @@ def _whole_hand(thumb: Floats | None, fingers: list[Floats], side: str) -> Float
     palm = frame_from(thumbward if side == "right" else -thumbward, along)
     usual, fist = average_hand("open", side), average_hand("fist", side)
     last = len(fingers)
+    # `along` leads to the knuckles that are there, which is not where the middle one would be.
+    palm = palm @ frame_from(np.eye(3)[1], usual[CHAINS[1 : last + 1, 0]].mean(axis=0)).T
     size = length(fingers[0][0, 0]) / length(usual[CHAINS[1, 0]])
     reaches = length(usual[CHAINS[:, -1]] - usual[CHAINS[:, 0]])
     model = fingers[-1]
@@ -180,7 +183,7 @@ def _whole_hand(thumb: Floats | None, fingers: list[Floats], side: str) -> Float
 
 
 def _thumbward(thumb: Floats | None, fingers: list[Floats], knuckles: Floats, side: str) -> Floats:
-    """The direction across the palm: along the knuckles, or else that which one finger bends about."""
+    """Across the palm: along the knuckles, or else the axis that one finger bends about."""
     along = unit(knuckles.mean(axis=0))
     bones = unit(np.diff(np.array(fingers), axis=2))
     bend = across(cross(bones[:, :, :-1], bones[:, :, 1:]).mean(axis=(0, 1, 2)), along)

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..errors import KinemimeError
 from ..settings import KEYPOINT_FPS, MAX_FPS
-from .hand_reading import curl, in_order, is_seen
+from .hand_reading import Timing, curl, in_order, is_seen
 
 TIME_NAMES = ("time", "times", "timestamp", "timestamps", "t", "time_ms", "timestamp_ms")
 
@@ -81,16 +81,16 @@ def clock_among(
     for column in np.setdiff1d(np.arange(rows.shape[1]), blocks):
         values, name = rows[:, column], names[column] if column < len(names) else ""
         steps = np.diff(values)
+        # A clock starts or ends the row; a rising number elsewhere is a coordinate.
+        may_be_clock = not name and len(steps) > 2 and column in (0, 1, rows.shape[1] - 1)
         if _CLOCK.fullmatch(name) and np.isfinite(values).all():
             found.append((0, False, column))
         elif len(steps) and np.isfinite(values).all() and (steps > 0).all():
             usual = np.median(steps)
             if _COUNTER.fullmatch(name) or (not (values % 1).any() and usual < 5):
                 found.append((2, True, column))
-            elif not name and len(steps) > 2 and np.percentile(steps, 25) > 0.5 * usual:
-                # A clock starts or ends the row; a rising number elsewhere is a coordinate.
-                if column in (0, 1, rows.shape[1] - 1):
-                    found.append((1, False, column))
+            elif may_be_clock and np.percentile(steps, 25) > 0.5 * usual:
+                found.append((1, False, column))
     if not found:
         return None, False
     _, counts, column = min(found)
@@ -99,10 +99,11 @@ def clock_among(
 
 def timing(
     name: str, count: int, clock: Floats | None, counts_frames: bool, fps: float | None
-) -> tuple[Floats, float]:
-    """(T,) seconds of each row, and the rate. A given `fps` overrules a clock."""
+) -> Timing:
+    """Of `count` rows. A given `fps` overrules a clock."""
     if clock is None or count < 2 or (fps and not counts_frames):
-        return np.arange(count) / (fps or KEYPOINT_FPS), fps or KEYPOINT_FPS
+        return Timing(np.arange(count) / (fps or KEYPOINT_FPS), fps or KEYPOINT_FPS, bool(fps))
+    stated = bool(fps) or not counts_frames
     steps = np.diff(clock)
     if not (steps > 0).all():
         raise KinemimeError(
@@ -126,4 +127,4 @@ def timing(
         raise KinemimeError(
             f"{name}: its {count} rows span {times[-1]:g} seconds. Mend the time or frame column."
         )
-    return times, fps
+    return Timing(times, fps, stated)

@@ -1,5 +1,7 @@
 """From 21 points of unknown order, unit and side, with gaps, to a `HandClip`."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -29,10 +31,17 @@ _CLEAR_CURL = 0.05
 _IMAGE_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
-def understand_hand(
-    name: str, points: Floats, times: Floats, fps: float, options: KeypointOptions
-) -> HandClip:
-    """(T, 21, 3) `points` at rising `times` in seconds, of which at least one frame `is_seen`."""
+@dataclass(frozen=True, eq=False)
+class Timing:
+    """(T,) rising seconds of a file's rows, their usual rate, and whether that is known."""
+
+    times: Floats
+    fps: float
+    timed: bool = True
+
+
+def understand_hand(name: str, points: Floats, when: Timing, options: KeypointOptions) -> HandClip:
+    """From (T, 21, 3) `points`, of which at least one frame `is_seen`."""
     seen = is_seen(points)
     points, off = in_order(points[seen], options.order)
     if off > MAX_MISFIT:
@@ -48,7 +57,7 @@ def understand_hand(
     if curl(points) * (1 if side == "right" else -1) < -_CLEAR_CURL:
         warn(f"{name}: this is no {side} hand, so it was taken for one's mirror image.")
         points = points * [-1, 1, 1]
-    return bridged(name, points, side, fps, times, seen)
+    return bridged(name, points, side, when, seen)
 
 
 def is_seen(points: Floats) -> Mask:
@@ -100,17 +109,16 @@ def hand_unit(points: Floats) -> tuple[str | None, float]:
     return None, 1 / size
 
 
-def bridged(
-    name: str, points: Floats, side: str, fps: float, times: Floats, seen: Mask
-) -> HandClip:
-    """At an even rate, from the `points` of those `times` that were `seen`.
+def bridged(name: str, points: Floats, side: str, when: Timing, seen: Mask) -> HandClip:
+    """At an even rate, from the `points` of those rows that were `seen`.
 
     Wrist, palm and fingers cross a gap each by itself, so that a turn in it shrinks nothing.
     """
+    times, fps = when.times, when.fps
     wanted = times[0] + np.arange(round((times[-1] - times[0]) * fps) + 1) / fps
     known = times[seen]
     if len(wanted) == len(known) and np.allclose(wanted, known, rtol=0, atol=0.02 / fps):
-        return HandClip(name, points, side, fps)
+        return HandClip(name, points, side, fps, timed=when.timed)
     at = np.interp(wanted, known, np.arange(len(known)))
     before = at.astype(int)
     after, share = np.minimum(before + 1, len(known) - 1), (at - before)[:, None]
@@ -129,7 +137,7 @@ def bridged(
         lost = f"{(~near).sum()} of {len(near)} frames"
         warn(f"{name}: the {side} hand is lost in {lost}, which were bridged.")
     points = wrist + local @ frames.swapaxes(1, 2)
-    return HandClip(name, points, side, fps, None if near.all() else near)
+    return HandClip(name, points, side, fps, None if near.all() else near, when.timed)
 
 
 def _spans(points: Floats) -> Floats:
