@@ -8,25 +8,31 @@ from typing import Any, get_args
 from ..core import Settings, SourceOptions
 from ..core.formats.samples import sample_names
 from ..core.settings import (
+    KEYPOINT_FPS,
     METRES_PER_UNIT,
     Axis,
     Blend,
     Breaks,
     GraphSettings,
     HandPose,
+    HandSettings,
+    KeypointOptions,
+    KeypointOrder,
     Method,
     SegmentSettings,
+    Side,
     Travel,
 )
 
 AddParser = Callable[..., argparse.ArgumentParser]
 SOURCE_HELP = f"a BVH or FBX file, or a sample: {', '.join(sample_names())}"
+_UNIT_HELP = f"{', '.join(METRES_PER_UNIT)}, or metres per unit of the file"
 
 
 def add_source_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading the motion", "Each is inferred unless given.")
     add = group.add_argument
-    add("--unit", type=_unit, help=f"{', '.join(METRES_PER_UNIT)}, or metres per unit of the file")
+    add("--unit", type=_unit, help=_UNIT_HELP)
     add(
         "--up",
         type=str.lower,
@@ -51,6 +57,21 @@ def add_source_flags(parser: argparse.ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="the bone that plays a role, such as left_knee=LShin; may repeat",
     )
+
+
+def add_keypoint_flags(parser: argparse.ArgumentParser, *, with_unit: bool) -> None:
+    add = parser.add_argument_group("reading hands", "Each is inferred unless given.").add_argument
+    add("--side", choices=get_args(Side), help="which of two hands to take, or which one hand is")
+    add("--order", choices=get_args(KeypointOrder), help="of the 21 keypoints")
+    if with_unit:
+        add("--unit", type=_unit, help=_UNIT_HELP)
+    add(
+        "--source-fps",
+        type=float,
+        metavar="FPS",
+        help=f"the file's frame rate; {KEYPOINT_FPS:g} if it states none",
+    )
+    add("--mano-model", metavar="PATH", help="your MANO model file, or the folder with both sides'")
 
 
 def add_solver_flags(parser: argparse.ArgumentParser) -> None:
@@ -177,9 +198,18 @@ def solver_settings(options: argparse.Namespace) -> Settings:
     return Settings(**_values(options, Settings))
 
 
+def hand_settings(options: argparse.Namespace) -> HandSettings:
+    return HandSettings(**_values(options, HandSettings))
+
+
+def keypoint_options(options: argparse.Namespace) -> KeypointOptions:
+    flagged = {**vars(options), "fps": options.source_fps}  # --fps is the result's
+    return KeypointOptions(**{field.name: flagged[field.name] for field in fields(KeypointOptions)})
+
+
 def _values(
     options: argparse.Namespace,
-    settings: type[SourceOptions | Settings | SegmentSettings | GraphSettings],
+    settings: type[SourceOptions | Settings | SegmentSettings | GraphSettings | HandSettings],
 ) -> dict[str, Any]:
     return {field.name: getattr(options, field.name) for field in fields(settings)}
 

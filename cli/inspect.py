@@ -1,40 +1,87 @@
-"""`kinemime inspect`: what was understood of a motion or a robot."""
+"""`kinemime inspect`: what was understood of a motion, of hand keypoints or of a robot."""
 
 import argparse
 import json
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .. import core
 from ..core.errors import warn
+from ..core.formats.motions import read_animation
 from ..core.formats.robots import robot_presets
+from ..core.geometry import length
+from ..core.human.hand import CHAINS, HandClip
+from ..core.human.hand_sample import HAND_SAMPLE
+from ..core.human.reading import understand
 from ..core.robot.anatomy import find_robot_anatomy
 from ..core.robot.build import Build
+from ..core.robot.hands import find_hands
 from ..core.robot.linkage import linkage_of
 from ..core.settings import METRES_PER_UNIT
 from . import flags
+from .hand import read_source
 
 _ROBOT_EXTENSIONS = (".urdf", ".xml", ".mjcf", ".xacro")
+_KEYPOINT_EXTENSIONS = (".npy", ".npz", ".csv", ".json", ".pkl")
+_FEWEST_LIMB_JOINTS = 4  # of two arms or two legs
 
 
 def add_parser(add: flags.AddParser) -> None:
-    summary = "show what is understood of a motion or a robot"
+    summary = "show what is understood of a motion, hand keypoints or a robot"
     parser = add("inspect", help=summary, description=summary)
     parser.add_argument(
-        "file", help="a BVH, FBX, URDF or MJCF file, or a sample's or preset's name"
+        "file", help="a BVH, FBX, keypoints, URDF or MJCF file, or a sample's or preset's name"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
     flags.add_source_flags(parser)
+    flags.add_keypoint_flags(parser, with_unit=False)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
-    if options.file in robot_presets() or Path(options.file).suffix.lower() in _ROBOT_EXTENSIONS:
+    extension = Path(options.file).suffix.lower()
+    if options.file in robot_presets() or extension in _ROBOT_EXTENSIONS:
         facts = _robot_facts(core.read_robot(options.file))
+    elif options.file == HAND_SAMPLE or extension in _KEYPOINT_EXTENSIONS:
+        facts = _keypoint_facts(read_source(options.file, flags.keypoint_options(options)))
     else:
-        facts = _clip_facts(core.read_motion(options.file, flags.source_options(options)))
+        facts = _motion_facts(options)
     print(json.dumps(facts, indent=2) if options.json else "\n".join(_lines(facts)))
+
+
+def _motion_facts(options: argparse.Namespace) -> dict[str, Any]:
+    from ..core.human.finger_bones import hands_of
+
+    source, animation = flags.source_options(options), read_animation(options.file)
+    try:
+        clip = understand(animation, source)
+    except core.KinemimeError as error:
+        if not (hands := hands_of(animation)):
+            raise
+        warn(str(error))
+        return _keypoint_facts(hands)
+    return {**_clip_facts(clip), "fingers": [hand.side for hand in hands_of(animation)]}
+
+
+def _keypoint_facts(clips: Sequence[HandClip]) -> dict[str, Any]:
+    return {"kind": "hands", **{clip.side: _hand_facts(clip) for clip in clips}}
+
+
+def _hand_facts(clip: HandClip) -> dict[str, Any]:
+    middle = clip.points[:, [0, *CHAINS[2]]]
+    return {
+        "frames": clip.frame_count,
+        "fps": round(clip.fps, 3),
+        "fps_assumed": not clip.timed,
+        "seconds": round(clip.duration, 3),
+        "lost_frames": 0 if clip.seen is None else int((~clip.seen).sum()),
+        "length_m": round(float(np.median(length(np.diff(middle, axis=1)).sum(axis=1))), 3),
+        "wrist_travel_m": round(float(length(np.ptp(clip.points[:, 0], axis=0))), 3),
+    }
 
 
 def _clip_facts(clip: core.Clip) -> dict[str, Any]:
@@ -69,15 +116,11 @@ def _robot_facts(robot: core.Robot) -> dict[str, Any]:
         "missing_meshes": len({mesh for link in robot.links for mesh in link.missing_meshes}),
         "links": {},
     }
-    try:
-        facts["links"] = find_robot_anatomy(robot)
-        build = Build(robot, facts["links"])
-    except core.KinemimeError as error:
-        warn(str(error))
-    else:
-        facts["fixed_base"] = not build.legs
-        facts["forward"], _, facts["up"] = (build.axes.T.round(3) + 0.0).tolist()
-        facts["leg_length_m"] = round(build.size, 3) if build.legs else None
+    hands = find_hands(robot)
+    facts["hands"] = [line for hand in hands for line in hand.describe()]
+    # The fingers of a robot that is only a hand would pass for limbs.
+    if not hands or len(robot.joints) - sum(len(h.joints) for h in hands) >= _FEWEST_LIMB_JOINTS:
+        facts |= _body_facts(robot)
     facts["joints"] = {
         joint.name: {
             "kind": joint.kind,
@@ -90,6 +133,20 @@ def _robot_facts(robot: core.Robot) -> dict[str, Any]:
     return facts
 
 
+def _body_facts(robot: core.Robot) -> dict[str, Any]:
+    facts: dict[str, Any] = {}
+    try:
+        facts["links"] = find_robot_anatomy(robot)
+        build = Build(robot, facts["links"])
+    except core.KinemimeError as error:
+        warn(str(error))
+    else:
+        facts["fixed_base"] = not build.legs
+        facts["forward"], _, facts["up"] = (build.axes.T.round(3) + 0.0).tolist()
+        facts["leg_length_m"] = round(build.size, 3) if build.legs else None
+    return facts
+
+
 def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
@@ -98,7 +155,11 @@ def _lines(facts: dict[str, Any], indent: str = "") -> list[str]:
     lines = []
     width = max(map(len, facts), default=0)
     for key, value in facts.items():
-        if isinstance(value, dict) and not indent:
+        if value in ({}, []):
+            continue
+        if key == "hands":
+            lines += [key, *(f"  {line}" for line in value)]
+        elif isinstance(value, dict) and not indent:
             lines += [key, *_lines(value, "  ")]
         elif value is not None:
             lines.append(f"{indent}{key:{width}}  {_text(value)}")
@@ -106,6 +167,8 @@ def _lines(facts: dict[str, Any], indent: str = "") -> list[str]:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, list) and isinstance(value[0], str):
+        return ", ".join(value)
     if isinstance(value, dict):
         return ", ".join(f"{key} {_text(v)}" for key, v in value.items() if v is not None)
     return f"{value:g}" if isinstance(value, float) else str(value)

@@ -25,9 +25,9 @@ from kinemime.core.human.hand import CHAINS
 from kinemime.core.robot.kinematics import kinematics_of
 from kinemime.core.robot.limits import motor_limits
 
-KEYPOINTS, FPS = SHARED / "data/hands/dexretargeting_right.npy", 30
+KEYPOINTS = SHARED / "data/hands/dexretargeting_right.npy"
 PEER = "DEX_RETARGETING_PYTHON"
-BARE = hands.HandSettings(pinch=False, avoid_collisions=False, smoothness=0)
+BARE = hands.HandSettings(pinch=False, avoid_collisions=False, keep_speeds=False, smoothness=0)
 
 
 class Case(NamedTuple):
@@ -54,7 +54,7 @@ CASES = (
 def measure(scratch: Path) -> list[Result]:
     if not os.environ.get(PEER):
         print(f"Skipping the comparison: set {PEER} to a Python that has dex-retargeting.")
-    clip = hands.HandClip(KEYPOINTS.name, np.load(KEYPOINTS), "right", FPS)
+    (clip,) = hands.read_hands(KEYPOINTS)
     return [result for case in CASES for result in compare(case, clip, scratch)]
 
 
@@ -62,6 +62,7 @@ def compare(case: Case, clip: hands.HandClip, scratch: Path) -> list[Result]:
     robot = core.read_robot(urdf_of(case))
     full, bare = hands.HandSettings(scale=case.scale), replace(BARE, scale=case.scale)
     runs = {"defaults": full, "bare": bare, "automatic scale": hands.HandSettings()}
+    runs["speeds kept"] = replace(bare, keep_speeds=True)
     motions = {name: hands.retarget_hand(clip, robot, each) for name, each in runs.items()}
     motions["same goals"] = on_peers_goals(case, clip, motions["bare"], bare)
     rates, peers = [], []
@@ -73,7 +74,10 @@ def compare(case: Case, clip: hands.HandClip, scratch: Path) -> list[Result]:
             peers.append(run_peer(case, scratch))
     whole, streamed, *with_defaults = np.max(rates, axis=0)
     print(f"{case.name}: mean error in mm, with the keypoints on the palm and in the root's axes")
-    ours = {name: errors(case, clip, motions[name]) for name in ("defaults", "bare", "same goals")}
+    ours = {
+        name: errors(case, clip, motions[name])
+        for name in ("defaults", "bare", "same goals", "speeds kept")
+    }
     for name, (on_palm, in_root) in ours.items():
         print(f"  {name:12}{on_palm:6.1f}{in_root:6.1f}")
     fixed, automatic = (
@@ -89,7 +93,7 @@ def compare(case: Case, clip: hands.HandClip, scratch: Path) -> list[Result]:
     theirs = replace(motions["bare"], joint_values=np.array(peers[0]["values"])[:, order])
     (on_palm, in_root), fastest = errors(case, clip, theirs), max(peer["rate"] for peer in peers)
     print(f"  {'peer':12}{on_palm:6.1f}{in_root:6.1f}, at {fastest:.0f} frames per CPU second")
-    held = motor_limits(robot).hold(robot, theirs.joint_values, FPS)
+    held = motor_limits(robot).hold(robot, theirs.joint_values, clip.fps)
     print(
         "  peer, held to the motors' speeds: {:.1f}, {:.1f}".format(
             *errors(case, clip, replace(theirs, joint_values=held))
@@ -143,10 +147,8 @@ def errors(case: Case, clip: hands.HandClip, motion: core.RobotMotion) -> tuple[
 def on_peers_goals(
     case: Case, clip: hands.HandClip, like: core.RobotMotion, settings: hands.HandSettings
 ) -> core.RobotMotion:
-    """Our solver on the peer's own problem: the very points that it aims at, and no top speeds."""
-    joints = tuple(replace(joint, max_speed=np.inf) for joint in like.robot.joints)
-    robot = replace(like.robot, joints=joints)
-    (hand,) = hands.find_hands(robot)
+    """Our solver on the peer's own problem: the very points that it aims at."""
+    robot, (hand,) = like.robot, hands.find_hands(like.robot)
     links = kinematics_of(robot).link_poses(np.eye(4)[None], robot.reference[None])[0]
     wrist = links[robot.link_names.index(case.wrist), :3, 3]
     aimed = wrist + case.scale * (clip.points - clip.points[:, :1])
@@ -154,7 +156,7 @@ def on_peers_goals(
     goals = finger_goals(hand, local, case.scale, np.zeros((len(local), len(hand.fingers)), bool))
     values = like.joint_values.copy()
     values[:, hand.joints] = solve_clip(fingers_of(hand, settings), goals, clip.fps).values
-    return replace(like, joint_values=motor_limits(robot).hold(robot, values, clip.fps))
+    return replace(like, joint_values=robot.coupled(values.clip(robot.lower, robot.upper)))
 
 
 def run_peer(case: Case, scratch: Path) -> dict:

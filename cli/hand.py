@@ -1,0 +1,149 @@
+"""`kinemime hand`: a person's hand onto a robot's."""
+
+import argparse
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from .. import core
+from ..core.formats.outputs import FORMATS, OutputFormat, format_for
+from ..core.formats.robots import robot_presets
+from ..core.human.hand import HandClip
+from ..core.human.hand_sample import HAND_SAMPLE, hand_sample
+from ..core.settings import HandMode, HandSettings, KeypointOptions, Method
+from . import flags, outputs
+from .terminal import ProgressBar
+
+
+def add_parser(add: flags.AddParser) -> None:
+    summary = "make a robot hand move like a person's"
+    parser = add("hand", help=summary, description=summary)
+    argument = parser.add_argument
+    argument(
+        "source",
+        metavar="KEYPOINTS",
+        help="21 keypoints a frame as npy, npz, CSV or JSON; MANO parameters; "
+        f"a BVH or FBX file with fingers; or the sample: {HAND_SAMPLE}",
+    )
+    presets = ", ".join(robot_presets())
+    argument("--robot", required=True, help=f"a URDF or MJCF file, or a preset: {presets}")
+    argument("--json", action="store_true", help="print the summary as JSON")
+    _add_output_flags(parser)
+    flags.add_keypoint_flags(parser, with_unit=True)
+    _add_solver_flags(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from ..core import hands
+    from ..core.fingers.pairing import hands_on
+
+    settings = flags.hand_settings(options)
+    reading = flags.keypoint_options(options)
+    if options.map and settings.mode != "linear":
+        raise core.KinemimeError(f"{options.map}: a map is for linear mode. Add --mode linear.")
+    inputs = (options.source, options.robot, options.map, options.mano_model)
+    outputs.check_targets(filter(None, [*options.outputs, options.save_map]), filter(None, inputs))
+    formats = {path: _format_of(path, options) for path in options.outputs}
+    robot = core.read_robot(options.robot)
+    hands_on(robot)  # refuses one with no fingers
+    hand_map = hands.read_hand_map(options.map) if options.map else None
+    clips = read_source(options.source, reading)
+    rates = {path: settings.fps or row.fps or clips[0].fps for path, row in formats.items()}
+    settings = replace(settings, fps=max(rates.values()))
+    with ProgressBar("Solving") as progress:
+        if options.save_map and not hand_map:
+            hand_map = hands.fit_hand_map(clips, robot, settings)
+        followed = hand_map if settings.mode == "linear" else None
+        motion = hands.retarget_hand(clips, robot, settings, progress, hand_map=followed)
+    quality = hands.assess_hand(motion, clips, settings)
+    for path, row in formats.items():
+        core.write(motion, path, format=row.name, fps=rates[path], degrees=options.degrees)
+    if options.save_map and hand_map:
+        hands.write_hand_map(hand_map, options.save_map)
+    if options.json:
+        print(json.dumps(quality.as_dict()))
+    else:
+        written = ", ".join(map(str, options.outputs))
+        print(f"{written}: {motion.duration:.1f} s of {robot.name}", *quality.lines(), sep="\n  ")
+
+
+def read_source(source: str, options: KeypointOptions) -> tuple[HandClip, ...]:
+    """The hands in a file, or the sample's."""
+    from ..core import hands
+
+    if source != HAND_SAMPLE or Path(source).is_file():
+        return hands.read_hands(source, options)
+    sample = hand_sample()
+    clips = hands.read_hands(sample.points, replace(options, fps=options.fps or sample.fps))
+    return tuple(replace(clip, name=sample.name) for clip in clips)
+
+
+def _format_of(path: Path, options: argparse.Namespace) -> OutputFormat:
+    """`--format` is for the outputs whose extension it fits, and an error if there are none."""
+    named = FORMATS.get(options.format)
+    fitting = [each for each in options.outputs if named and each.suffix.lower() == named.extension]
+    chosen = format_for(path, options.format if path in fitting or not fitting else None)
+    chosen.writer_for(path, degrees=options.degrees)
+    return chosen
+
+
+def _add_output_flags(parser: argparse.ArgumentParser) -> None:
+    extensions = dict.fromkeys(row.extension for row in FORMATS.values())
+    add = parser.add_argument_group("writing").add_argument
+    add(
+        "-o",
+        "--output",
+        dest="outputs",
+        type=Path,
+        action="append",
+        required=True,
+        metavar="FILE",
+        help=f"a file to write: {', '.join(extensions)}; may repeat",
+    )
+    add("--format", choices=FORMATS, help="for the outputs whose extension it fits")
+    add("--fps", type=float, help="default: the source's, or 30 for unitree")
+    add("--degrees", action="store_true", help="write angles in degrees")
+    add("--save-map", type=Path, metavar="FILE", help="also fit a linear map, to edit and reuse")
+
+
+def _add_solver_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("solving").add_argument
+    add("--mode", choices=get_args(HandMode), help="what to follow (default %(default)s)")
+    add("--map", type=Path, metavar="FILE", help="a saved map, for --mode linear")
+    add(
+        "--method",
+        choices=get_args(Method),
+        help="solve the whole clip at once, or frame by frame (default %(default)s)",
+    )
+    add(
+        "--scale",
+        type=float,
+        metavar="X",
+        help="the robot's hand over the person's; by default each finger gets its own",
+    )
+    add(
+        "--smoothness",
+        type=float,
+        metavar="X",
+        help="raise it if the fingers jitter (default %(default)s)",
+    )
+    add(
+        "--no-pinch",
+        dest="pinch",
+        action="store_false",
+        help="do not bring the robot's tips together where the person's are",
+    )
+    add(
+        "--no-collisions",
+        dest="avoid_collisions",
+        action="store_false",
+        help="let fingers pass through each other",
+    )
+    add(
+        "--keep-speeds",
+        action=argparse.BooleanOptionalAction,
+        help="stay within the motors' speeds; by default where the source's frame rate is known",
+    )
+    parser.set_defaults(**vars(HandSettings()))
