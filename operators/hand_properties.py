@@ -50,12 +50,16 @@ def survey_hands(bench: Any, robot: Robot | None = None) -> None:
         return  # the binding tells why the robot cannot be read
 
 
+def _is_figure(_: Any, obj: Any) -> bool:
+    return is_figure(obj)
+
+
 def _figure(side: str) -> Any:
     return PointerProperty(
         name=side.title(),
         description=f"The keypoints of the person's {side} hand",
         type=bpy.types.Object,
-        poll=lambda _, obj: is_figure(obj),
+        poll=_is_figure,
     )
 
 

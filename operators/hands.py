@@ -82,7 +82,7 @@ class RetargetHand(LongStep):
         task, bench, obj = self._task, workbench(context), chosen(context, "robot")
         if _objects(context) != task.objects:
             raise KinemimeError("Other keypoints or another robot were chosen. Retarget again.")
-        name, had_motion = f"{task.clips[0].name} on {obj.name}", has_motion(obj)
+        name, had_motion = f"{task.followed[0][1]} on {obj.name}", has_motion(obj)
         if is_hand_only(task.robot):
             key_motion(scene, obj, outcome.motion, name, task.start)
             store_solved(obj, outcome.motion, task.start, None, None)

@@ -30,7 +30,7 @@ class HandsPanel(Folded):
             paragraph(layout, context, "No fingers were found on the robot.", "INFO")
         layout.prop(bench.hands, "mode", text="")
         if bench.hands.mode == "linear":
-            _draw_map(layout, context)
+            _draw_map(layout, bench.id_data)
         long_step(layout, RetargetHand.bl_idname, RetargetHand.doing)
         _draw_summary(layout, context, bench.robot and action_of(bench.robot))
 
@@ -76,9 +76,9 @@ class PosesPanel(Folded):
             button.pose, button.side = pose, "both" if bench.hands.alone else bench.hands.posed
 
 
-def _draw_map(layout: Any, context: bpy.types.Context) -> None:
+def _draw_map(layout: Any, scene: bpy.types.Scene) -> None:
     row = layout.row(align=True)
-    row.label(text=hand_map_name(context.scene) or "Fitted when solving")
+    row.label(text=hand_map_name(scene) or "Fitted when solving")
     row.operator("kinemime.load_hand_map", text="", icon="FILE_FOLDER")
     row.operator("kinemime.save_hand_map", text="", icon="FILE_TICK")
     row.operator("kinemime.forget_hand_map", text="", icon="X")

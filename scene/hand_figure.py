@@ -13,8 +13,9 @@ from mathutils import Vector
 from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from ..core.geometry import length, transform
-from ..core.human.hand import FINGERS, PARENTS, HandClip, palm_frames
+from ..core.human.hand import PARENTS, HandClip, palm_frames
 from ..core.robot.model import Shape
+from ..core.roles import FINGERS
 from . import records
 from .armatures import BonePlan, check_readable, new_armature, quaternion_keys
 from .curves import Channels, action_of, replace_keys
@@ -38,7 +39,10 @@ def add_figure(scene: bpy.types.Scene, clip: HandClip, start: float) -> bpy.type
     radius = _RADIUS * float(sizes[_NAMES.index("middle_1")])
     plans = [BonePlan(name, 0, np.eye(4), radius) for name in _NAMES]
     name = f"{Path(clip.name).stem} {clip.side}"
-    obj, (_, *bones) = new_armature(scene, name, [BonePlan(_VIEW, -1, np.eye(4), radius), *plans])
+    obj, (view, *bones) = new_armature(
+        scene, name, [BonePlan(_VIEW, -1, np.eye(4), radius), *plans]
+    )
+    view.bone.hide = True
     records.store(obj.data, "hand", {"side": clip.side, "timed": clip.timed})  # type: ignore[arg-type]
     writer = new_action(scene, obj, name, start, clip.frame_count, clip.fps)
     if clip.seen is not None:

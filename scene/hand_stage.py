@@ -16,7 +16,7 @@ from .robot_action import has_motion, motion_of, motion_space, pose_of
 from .timeline import frames_of
 
 _APART, _LEAST_APART = 1.9, 0.16  # finger lengths; metres
-_VIEW_DISTANCE = 4.5  # times that gap
+_VIEW_DISTANCE = 3.4  # times that gap
 
 
 def stand_upright(scene: bpy.types.Scene, figure: bpy.types.Object) -> Floats:
@@ -63,7 +63,7 @@ def look_at_palm(screen: Any, palm: Floats, size: float = _LEAST_APART) -> None:
 def _aside(hand: RobotHand) -> Floats:
     """(3,) from its wrist to the figure's, in its palm frame."""
     gap = _LEAST_APART if hand.is_gripper else max(_APART * hand.size, _LEAST_APART)
-    return LEFT * (gap if hand.side == "left" else -gap)
+    return np.array([0, gap if hand.side == "left" else -gap, 0])
 
 
 def _palms(hand: RobotHand, roots: Floats, values: Floats) -> Floats:
