@@ -324,6 +324,9 @@ def test_a_map_written_by_hand(tmp_path):
     values = hands.retarget_hand(clips, robot, LINEAR, hand_map=hand_map).joint_values
     joint = robot.joint_names.index(hand_map.joints[0])
     np.testing.assert_allclose(values[:, joint], 0.1 + 0.75 * POSE[:, 1, 2], atol=0.02)
+    left = read_hands(LEFT, KeypointOptions(fps=5))
+    mirrored = hands.retarget_hand(left, robot, LINEAR, hand_map=hand_map).joint_values
+    np.testing.assert_allclose(mirrored, values, atol=1e-3)
     with pytest.raises(KinemimeError, match="no joint 'elbow'"):
         hands.retarget_hand(clips, robot, LINEAR, hand_map=replace(hand_map, joints=("elbow",)))
     newer = path.read_text().replace('"version": 1', '"version": 2')

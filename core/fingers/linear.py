@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import KinemimeError, suggest
 from ..geometry import to_quaternions
-from ..human.hand import HandClip
+from ..human.hand import MIRROR, HandClip
 from ..human.mano import finger_pose
 from ..robot.hands import RobotHand
 from ..robot.model import Robot
@@ -59,7 +60,7 @@ def retarget_hand(
     times = frame_times(max(clip.duration for _, clip in pairs), fps)
     values = np.tile(robot.reference, (len(times), 1))
     for hand, clip in pairs:
-        pose = finger_pose(clip.at(times, fps).points, clip.side)
+        pose = _pose_for(hand, clip.at(times, fps))
         for row, name in enumerate(hand_map.joints):
             if (joint := robot.joint_names.index(name)) in hand.joints:
                 values[:, joint] = pose @ hand_map.matrix[row] + hand_map.offset[row]
@@ -79,6 +80,12 @@ def fit_hand_map(
     return _fitted(paired(clips, robot), settings or HandSettings(), progress or unwatched)
 
 
+def _pose_for(hand: RobotHand, clip: HandClip) -> Floats:
+    """(T, 45) of a hand of the robot's side, so that one map serves either of the person's."""
+    side = hand.side or "right"
+    return finger_pose(clip.points if clip.side == side else clip.points * MIRROR, side)
+
+
 def _fitted(pairs: Pairs, settings: HandSettings, progress: Progress) -> HandMap:
     names, matrices, offsets = [], [], []
     # Speed limits would teach the map a lag, which no pose tells.
@@ -87,7 +94,7 @@ def _fitted(pairs: Pairs, settings: HandSettings, progress: Progress) -> HandMap
         share = part_of(progress, index / len(pairs), (index + 1) / len(pairs))
         seen = slice(None) if clip.seen is None or not clip.seen.any() else clip.seen
         values = solving.solve_hand(hand, clip, settings, share).values[seen]
-        pose = finger_pose(clip.points[seen], clip.side)
+        pose = _pose_for(hand, clip)[seen]
         centred = pose - pose.mean(axis=0)
         spread = centred.T @ centred + _RIDGE * len(pose) * np.eye(POSE_SIZE)
         matrices.append(np.linalg.solve(spread, centred.T @ values).T)

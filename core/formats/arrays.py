@@ -98,9 +98,10 @@ class _Reader:
 
     def npy(self, content: bytes, paid: bool = False) -> Any:
         self.spend(0 if paid else len(content))
-        file, npy = io.BytesIO(content), np.lib.format
+        file = io.BytesIO(content)
+        npy: Any = np.lib.format
         first = npy.read_magic(file) == (1, 0)
-        header: Any = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
+        header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
         shape, fortran, dtype = header(file)
         if dtype.hasobject:
             return self.pickled(file.read())
@@ -140,7 +141,7 @@ class _Reader:
         if kind.endswith(".scalar"):
             return self.array(arguments[1], arguments[0], (), False)[()]
         if kind.endswith("._frombuffer"):
-            return self.array(*arguments[:3], arguments[3] == "F")
+            return self.array(arguments[0], arguments[1], arguments[2], arguments[3] == "F")
         if kind == "_codecs.encode":
             return arguments[0].encode("latin1")
         if kind.endswith(".bytes"):

@@ -154,4 +154,4 @@ def _without_padding(values: Floats, counts: Indices, width: int) -> Floats | No
             rows.append(row[-width:])
         else:
             return None
-    return np.concatenate(rows)
+    return np.array(rows).ravel()

@@ -19,7 +19,7 @@ Chain = list[int]
 _STILL = 1e-3  # of a quaternion's parts: a tenth of a degree
 _METACARPAL = 0.75  # A first bone this long, over its distance from the wrist, lies in the palm.
 _TIP = 0.8  # a last bone over the one before it
-_FOLDED = np.radians(135)  # Some exporters point an End Site back along its bone.
+_FOLDED = np.radians(135)
 _WIDEST_FAN = np.radians(60)
 
 
@@ -120,9 +120,6 @@ def _keypoints(animation: Animation, wrist: int, side: str) -> Floats | None:
 
     def path(chain: Chain) -> Floats:
         """With a tip beyond the last bone, for a finger that ends at its last joint."""
-        before, last = animation.translations[0, chain[-2:]]
-        if len(chain) > 3 and angle_between(before, last) > _FOLDED:
-            chain = chain[:-1]
         rows = [bones.index(bone) for bone in chain]
         onward = rotate(turns[:, rows[-1]], _TIP * animation.translations[:, chain[-1]])
         tip = local[:, rows[-1:]] + onward[:, None] @ wrist_turn
@@ -130,11 +127,12 @@ def _keypoints(animation: Animation, wrist: int, side: str) -> Floats | None:
 
     paths = [path(chain) for chain in chains]
     which = _thumb_among(paths, [animation.skeleton.names[chain[0]] for chain in chains])
-    thumb = None if which is None else paths.pop(which)[:, :4]
+    thumb = None if which is None else _unfolded(paths.pop(which)[:, :4])
     if not paths:
         return None
-    points = _whole_hand(thumb, [_from_knuckle(each) for each in paths], side)
-    return origin + points @ wrist_turn.swapaxes(1, 2)
+    points = _whole_hand(thumb, [_unfolded(_from_knuckle(each)) for each in paths], side)
+    in_world: Floats = origin + points @ wrist_turn.swapaxes(1, 2)
+    return in_world
 
 
 def _thumb_among(paths: list[Floats], names: list[str]) -> int | None:
@@ -154,6 +152,14 @@ def _from_knuckle(path: Floats) -> Floats:
     while path.shape[1] > 4 and length(path[0, 1] - path[0, 0]) > _METACARPAL * length(path[0, 0]):
         path = path[:, 1:]
     return path[:, :4]
+
+
+def _unfolded(digit: Floats) -> Floats:
+    """Some exporters turn the last bone back on the one before it, as no finger bends."""
+    before, last = digit[:, 2] - digit[:, 1], digit[:, 3] - digit[:, 2]
+    if angle_between(before, last).min() < _FOLDED:
+        return digit
+    return np.concatenate([digit[:, :3], (digit[:, 2] - last)[:, None]], axis=1)
 
 
 def _whole_hand(thumb: Floats | None, fingers: list[Floats], side: str) -> Floats:

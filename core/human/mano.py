@@ -84,7 +84,7 @@ def side_of_pose(fingers: Floats) -> str:
 
 
 def _flat_hand(side: str) -> Floats:
-    return average_hand("open", side) @ _PALM_TO_MANO[side].T
+    return rotate(_PALM_TO_MANO[side], average_hand("open", side))
 
 
 def _skinned(turns: Floats, joints: Floats, tips: Floats, weights: Floats) -> Floats:
