@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -11,6 +12,7 @@ from ..core.errors import KinemimeError
 from ..core.fingers.pairing import paired
 from ..core.hands import HandClip, find_hands, read_hands
 from ..core.human.finger_bones import hands_of
+from ..core.human.hand_sample import HAND_SAMPLE, hand_sample
 from ..core.roles import SIDES
 from ..core.settings import MAX_FPS, KeypointOptions
 from ..scene import hand_stage, stage
@@ -72,7 +74,13 @@ class ImportKeypoints(FileStep):
             fps=as_typed(self.fps) or None,
             mano_model=bpy.path.abspath(self.mano_model) or None,
         )
-        return _show(context, scene, read_hands(self.path(), options), scene.frame_start)
+        if self.filepath == HAND_SAMPLE:
+            sample = hand_sample()
+            found = read_hands(sample.points, replace(options, fps=options.fps or sample.fps))
+            clips = tuple(replace(clip, name=sample.name) for clip in found)
+        else:
+            clips = read_hands(self.path(), options)
+        return _show(context, scene, clips, scene.frame_start)
 
 
 class UseSourceFingers(Step):

@@ -4,7 +4,7 @@ import numpy as np
 from bench import assert_refused, ops, registered, set_up, table, warnings_in  # noqa: F401
 from kinemime.core import read_robot
 from kinemime.core.fingers.solving import pose_hands
-from kinemime.core.hands import read_hands, retarget_hand
+from kinemime.core.hands import KeypointOptions, read_hands, retarget_hand
 from kinemime.core.human.hand import average_hand
 from kinemime.core.human.hand_sample import HAND_SAMPLE
 from kinemime.core.robot.hands import find_hands
@@ -29,13 +29,13 @@ def values_of(scene):
 
 def test_keypoints_are_kept_solved_and_exported(scene, tmp_path):
     path = keypoints(tmp_path)
-    ops.import_keypoints(filepath=path)
+    ops.import_keypoints(filepath=path, fps=30)
     ops.import_robot(filepath="hand")
     scene = save_and_reopen(tmp_path / "hand.blend")
     assert scene.kinemime.hands.alone
     assert "thumb" in scene.kinemime.hands.found.lower()
     assert ops.retarget_hand() == {"FINISHED"}
-    [clip] = read_hands(path)
+    [clip] = read_hands(path, KeypointOptions(fps=30))
     expected = retarget_hand(clip, read_robot("hand")).joint_values
     np.testing.assert_allclose(values_of(scene), expected, atol=5e-3)
 
