@@ -9,9 +9,8 @@ from typing import get_args
 from .. import core
 from ..core.formats.outputs import FORMATS, OutputFormat, format_for
 from ..core.formats.robots import robot_presets
-from ..core.human.hand import HandClip
-from ..core.human.hand_sample import HAND_SAMPLE, hand_sample
-from ..core.settings import HandMode, HandSettings, KeypointOptions, Method
+from ..core.human.hand_sample import HAND_SAMPLE
+from ..core.settings import HandMode, HandSettings, Method
 from . import flags, outputs
 from .terminal import ProgressBar
 
@@ -49,7 +48,7 @@ def run(options: argparse.Namespace) -> None:
     robot = core.read_robot(options.robot)
     hands_on(robot)  # refuses one with no fingers
     hand_map = hands.read_hand_map(options.map) if options.map else None
-    clips = read_source(options.source, reading)
+    clips = hands.read_hands(options.source, reading)
     rates = {path: settings.fps or row.fps or clips[0].fps for path, row in formats.items()}
     settings = replace(settings, fps=max(rates.values()))
     with ProgressBar("Solving") as progress:
@@ -67,17 +66,6 @@ def run(options: argparse.Namespace) -> None:
     else:
         written = ", ".join(map(str, options.outputs))
         print(f"{written}: {motion.duration:.1f} s of {robot.name}", *quality.lines(), sep="\n  ")
-
-
-def read_source(source: str, options: KeypointOptions) -> tuple[HandClip, ...]:
-    """The hands in a file, or the sample's."""
-    from ..core import hands
-
-    if source != HAND_SAMPLE or Path(source).is_file():
-        return hands.read_hands(source, options)
-    sample = hand_sample()
-    clips = hands.read_hands(sample.points, replace(options, fps=options.fps or sample.fps))
-    return tuple(replace(clip, name=sample.name) for clip in clips)
 
 
 def _format_of(path: Path, options: argparse.Namespace) -> OutputFormat:

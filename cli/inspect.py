@@ -23,7 +23,6 @@ from ..core.robot.hands import find_hands
 from ..core.robot.linkage import linkage_of
 from ..core.settings import METRES_PER_UNIT
 from . import flags
-from .hand import read_source
 
 _ROBOT_EXTENSIONS = (".urdf", ".xml", ".mjcf", ".xacro")
 _KEYPOINT_EXTENSIONS = (".npy", ".npz", ".csv", ".json", ".pkl")
@@ -47,7 +46,9 @@ def run(options: argparse.Namespace) -> None:
     if options.file in robot_presets() or extension in _ROBOT_EXTENSIONS:
         facts = _robot_facts(core.read_robot(options.file))
     elif options.file == HAND_SAMPLE or extension in _KEYPOINT_EXTENSIONS:
-        facts = _keypoint_facts(read_source(options.file, flags.keypoint_options(options)))
+        from ..core.hands import read_hands
+
+        facts = _keypoint_facts(read_hands(options.file, flags.keypoint_options(options)))
     else:
         facts = _motion_facts(options)
     print(json.dumps(facts, indent=2) if options.json else "\n".join(_lines(facts)))

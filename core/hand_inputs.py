@@ -15,6 +15,7 @@ from .human.finger_bones import hands_of
 from .human.hand import HandClip
 from .human.hand_columns import TIME_NAMES, as_rows, by_side, clock_among, hand_columns, timing
 from .human.hand_reading import Timing, bridged, is_seen, understand_hand
+from .human.hand_sample import HAND_SAMPLE, hand_sample
 from .human.mano import average_keypoints, side_of_pose
 from .settings import KeypointOptions, check_fps
 
@@ -24,8 +25,12 @@ _MAX_TURN = 2 * np.pi + 0.01
 def read_hands(
     source: PathLike | Floats, options: KeypointOptions | None = None
 ) -> tuple[HandClip, ...]:
-    """The one or two hands in a file, or in an array such as (T, 21, 3)."""
+    """The one or two hands in a file, the sample, or an array such as (T, 21, 3)."""
     options = options or KeypointOptions()
+    if isinstance(source, str) and source == HAND_SAMPLE and not Path(source).is_file():
+        sample = hand_sample()
+        options = replace(options, fps=options.fps or sample.fps)
+        return tuple(replace(each, name=sample.name) for each in read_hands(sample.points, options))
     if isinstance(source, np.ndarray):
         name, content = "the array", NamedArrays({"": source.astype(float)} if source.size else {})
     elif Path(source).suffix.lower() in SUFFIXES:

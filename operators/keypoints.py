@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -12,7 +11,7 @@ from ..core.errors import KinemimeError
 from ..core.fingers.pairing import paired
 from ..core.hands import HandClip, find_hands, read_hands
 from ..core.human.finger_bones import hands_of
-from ..core.human.hand_sample import HAND_SAMPLE, hand_sample
+from ..core.human.hand_sample import HAND_SAMPLE
 from ..core.roles import SIDES
 from ..core.settings import MAX_FPS, KeypointOptions
 from ..scene import hand_stage, stage
@@ -74,12 +73,7 @@ class ImportKeypoints(FileStep):
             fps=as_typed(self.fps) or None,
             mano_model=bpy.path.abspath(self.mano_model) or None,
         )
-        if self.filepath == HAND_SAMPLE:
-            sample = hand_sample()
-            found = read_hands(sample.points, replace(options, fps=options.fps or sample.fps))
-            clips = tuple(replace(clip, name=sample.name) for clip in found)
-        else:
-            clips = read_hands(self.path(), options)
+        clips = read_hands(HAND_SAMPLE if self.filepath == HAND_SAMPLE else self.path(), options)
         return _show(context, scene, clips, scene.frame_start)
 
 

@@ -11,7 +11,7 @@ from kinemime.core.solver.dynamics import Reference, Smoothness, WithinLimits
 from kinemime.core.solver.equations import Equations
 from kinemime.core.solver.footing import Footing
 from kinemime.core.solver.obstacles import Floor, SelfCollision
-from kinemime.core.solver.tracking import Axes, Orientations, Vectors
+from kinemime.core.solver.tracking import Axes, Gaps, Orientations, Vectors
 from kinemime.core.solver.unknowns import State
 from scipy.spatial.transform import Rotation
 from shared_data import DATA, needs_shared
@@ -186,3 +186,16 @@ def test_the_band_is_the_dense_system(case):
             )
     expected = np.linalg.solve(dense.reshape(count * size, -1), -gradient.ravel())
     np.testing.assert_allclose(equations.solve().ravel(), expected, atol=1e-6)
+
+
+def test_gaps_follow_their_cost(case):
+    bodies, local = case.term(Vectors).bodies[1::3], case.term(Vectors).local[1::3]
+    apart = np.linspace(0.1, 1, len(bodies))
+    weights = np.outer(np.arange(100), np.arange(len(bodies)))
+
+    def cost(step):
+        points = case.state(step).points(bodies, local)
+        gaps = np.linalg.norm(points - points[:, :1], axis=-1) - apart
+        return (weights[FRAMES] * gaps**2).sum() / 2
+
+    case.check_gradient(Gaps(bodies, local, apart, weights), cost)

@@ -22,8 +22,9 @@ def solve_clip(
     fingers: Fingers, goals: Goals, fps: float, progress: Progress = unwatched
 ) -> Trajectory:
     count = len(goals.tips)
-    # Eased in the logarithm, as a pinch is far firmer than the rest.
-    goals = replace(goals, pinches=blur(goals.pinches**0.25, _EASE * fps).clip(0, 1) ** 4)
+    # Eased in its fourth root, as a pinch is far firmer than the rest.
+    eased = blur(goals.pinches**0.25, _EASE * fps).clip(0, 1) ** 4
+    goals = replace(goals, pinches=np.maximum(goals.pinches, eased))
     rate = min(fps, _COARSE_FPS)
     times = np.arange(math.ceil((count - 1) * rate / fps) + 1) / rate
     tips, middles, pinches = (sample(each, fps, times) for each in vars(goals).values())

@@ -1,18 +1,21 @@
 """What a person's keypoints ask of a robot's hand, in its palm frame."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..geometry import length, smoothstep
-from ..human.hand import CHAINS, MIRROR, in_palm
+from ..geometry import dot, length, place, smoothstep
+from ..human.hand import CHAINS, MIRROR, average_hand, in_palm
 from ..robot.hands import RobotHand
+from ..robot.kinematics import kinematics_of
 from ..roles import FINGERS
 
 # Metres between the person's tips, whose keypoints lie within the flesh.
 _PINCH, _RELEASE = 0.03, 0.05
 _RIVAL = 0.008  # a finger that is so much farther than the nearest yields to it
+_HALF_OPEN = 0.5  # of the reach of an open finger
 _SHUT, _WIDE = 0.025, 0.09  # between thumb and index, for a gripper
 
 
@@ -52,22 +55,42 @@ def pinching(distances: Floats, before: Mask | bool = False) -> Mask:
 
 
 def finger_goals(hand: RobotHand, local: Floats, scale: float | None, pinched: Mask) -> Goals:
-    """Each finger is scaled by its length in that frame, so a straight one is always straight."""
+    """As a finger opens, its goal is drawn to the robot's own open pose: few thumbs lie as ours."""
+    bases, usual, own = _open_hands(hand)
+    spans = _spans(hand, local)
+    openness = smoothstep(dot(spans[:, 0], usual[0]) / dot(usual[0], usual[0]), _HALF_OPEN, 1)
+    points = bases + spans + openness[:, None, :, None] * (own - bases - usual)
+    distances = np.minimum(thumb_distances(hand, local), 1)
+    farther = distances - distances.min(axis=1, keepdims=True)
+    return Goals(
+        tips=points[:, 0] if scale is None else scale * local[:, CHAINS[_roles(hand), -1]],
+        middles=points[:, 1],
+        pinches=pinched * np.exp(-((farther / _RIVAL) ** 2)),
+    )
+
+
+def _spans(hand: RobotHand, local: Floats) -> Floats:
+    """(T, 2, F, 3) from each base to its tip and its middle, at the length of the robot's finger.
+
+    The scale is each frame's own, so a straight finger is straight however its length wavers.
+    """
     chains = local[:, CHAINS[_roles(hand)]]
     bones = chains[:, :, 1:] - chains[:, :, :-1]
     lengths = np.maximum(length(bones), 1e-9)
     along = np.cumsum(lengths, axis=2)
-    bases = np.array([finger.base for finger in hand.fingers])
     sizes, shares = np.array([(finger.length, finger.share) for finger in hand.fingers]).T
     bones *= (sizes / along[..., -1])[..., None, None]
     covered = np.clip(1 + (shares[:, None] * along[..., -1:] - along) / lengths, 0, 1)
-    distances = np.minimum(thumb_distances(hand, local), 1)
-    farther = distances - distances.min(axis=1, keepdims=True)
-    return Goals(
-        tips=bases + bones.sum(axis=2) if scale is None else scale * chains[:, :, -1],
-        middles=bases + (covered[..., None] * bones).sum(axis=2),
-        pinches=pinched * np.exp(-((farther / _RIVAL) ** 2)),
-    )
+    return np.stack([bones.sum(axis=2), (covered[..., None] * bones).sum(axis=2)], axis=1)
+
+
+@lru_cache(maxsize=8)
+def _open_hands(hand: RobotHand) -> tuple[Floats, Floats, Floats]:
+    """(F, 3) bases; (2, F, 3) an average open hand's spans; likewise the robot's own points."""
+    poses = kinematics_of(hand.part).body_poses(np.eye(4)[None], hand.opened[None])[0]
+    own = [[place(poses[p.body], p.local) for p in (f.tip, f.middle)] for f in hand.fingers]
+    usual = _spans(hand, average_hand("open", hand.side or "right")[None])[0]
+    return np.array([finger.base for finger in hand.fingers]), usual, np.swapaxes(own, 0, 1)
 
 
 def gripper_values(hand: RobotHand, local: Floats) -> Floats:

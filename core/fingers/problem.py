@@ -23,8 +23,9 @@ from .goals import Goals
 
 _TIP = 6.0
 _MIDDLE, _MIDDLE_BY_TIPS = 1.5, 0.02  # the second where tips are asked for as they are
-_PINCH = 300.0
-_POSTURE = 0.003
+_CAUTION = 0.7
+_PINCH = 500.0
+_POSTURE, _PALM_POSTURE = 0.003, 2.0  # a palm cups for a pinch, and not in place of a knuckle
 _WRIST = 0.05
 _COLLISION = 3e3, 0.02
 _OVERLAP = 0.01  # not a weight: a frame with more is not settled
@@ -57,7 +58,9 @@ class Fingers:
         self.size = hand.size
         self.scales = np.where([*root, *slides], self.size, 1.0)
         self._middle = _MIDDLE if settings.scale is None else _MIDDLE_BY_TIPS
-        self._posture = Posture(hand.opened, np.full(len(hand.opened), _POSTURE))
+        in_palm = self.unknowns.moving.copy()
+        in_palm[[body - 1 for finger in fingers for body in finger.bodies]] = False
+        self._posture = Posture(hand.opened, np.where(in_palm, _PALM_POSTURE, _POSTURE))
 
     def ready(self, count: int) -> Trajectory:
         """A little curled, as a straight finger does not know which way to fold."""
@@ -80,7 +83,7 @@ class Fingers:
         shares = np.repeat([_TIP, self._middle * shaped], count)[:, None] / self.size**2
         weights = np.broadcast_to(shares, targets.shape)
         terms: list[Term] = [
-            Vectors(self._bodies, self._local, np.eye(2 * count), targets, weights, 0)
+            Vectors(self._bodies, self._local, np.eye(2 * count), targets, weights, 0, _CAUTION)
         ]
         if shaped:
             terms.append(self._posture)

@@ -47,7 +47,7 @@ class HandStream:
             raise KinemimeError("A stream has no linear mode. Use vector, position or velocity.")
         self.hand = hand or hand_for(robot, side, "the stream")
         self._limits = limits_under(self.hand.part, self.settings)
-        self._values = motor_limits(robot).hold(robot, robot.reference[None], fps)[0]
+        self._values: Floats = motor_limits(robot).hold(robot, robot.reference[None], fps)[0]
         self._frames = Trajectory(np.array([np.eye(4)] * 2), np.array([self.hand.opened] * 2))
         self._pinched = np.zeros(len(self.hand.fingers), bool)
         self._last: Floats | None = None
@@ -100,5 +100,5 @@ class HandStream:
 
 
 def _usable(points: Floats) -> bool:
-    spans = points[CHAINS[1, 0]] - points[[0, CHAINS[-1, 0]]]
+    spans = points[CHAINS[1, 0]] - points[[0, CHAINS[2, 0]]]
     return bool(np.isfinite(points).all() and length(spans).min() > 1e-6)

@@ -78,7 +78,7 @@ def _limb_roles(body: Body, chosen: Mapping[str, int]) -> dict[str, int]:
         raise KinemimeError(
             f"{body.animation.name}: found no body in its {len(body.names)} bones: there is no "
             "pair of legs with hips, knees and ankles. Use a full-body clip, or name those six "
-            "bones (--bone left_hip=NAME ...)."
+            'bones (--bone left_hip=NAME ...). For a file of hands alone, use "kinemime hand".'
         )
     legs, arms = found
     order = 1 if known_legs or _first_is_left(body, legs) else -1

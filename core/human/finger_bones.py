@@ -18,6 +18,7 @@ Chain = list[int]
 
 _STILL = 1e-3  # of a quaternion's parts: a tenth of a degree
 _METACARPAL = 0.75  # A first bone this long, over its distance from the wrist, lies in the palm.
+_POSED = np.radians(15)  # still fingers that are bent more were meant to be
 _TIP = 0.8  # a last bone over the one before it
 _FOLDED = np.radians(135)
 _WIDEST_FAN = np.radians(60)
@@ -26,9 +27,10 @@ _WIDEST_FAN = np.radians(60)
 def hands_of(animation: Animation, wrists: Mapping[str, int] | None = None) -> tuple[HandClip, ...]:
     """The hands that have fingers; those that a hand lacks follow those that it has.
 
-    With `wrists`, bones by side, the animation is a `Clip`'s, and fingers that never move count as
+    With `wrists`, bones by side, the animation is a `Clip`'s, and fingers that stay straight count as
     none. Without, it is a file's: of a body, or of hands alone.
     """
+    of_clip = wrists is not None
     if wrists is None:
         try:
             clip = understand(animation)
@@ -36,13 +38,20 @@ def hands_of(animation: Animation, wrists: Mapping[str, int] | None = None) -> t
             return _hands_alone(animation)
         animation, bones = clip.animation, clip.anatomy.bones
         wrists = {side: bones[f"{side}_wrist"] for side in SIDES if f"{side}_wrist" in bones}
-    elif not any(_fingers_move(animation, wrist) for wrist in wrists.values()):
-        return ()
-    return tuple(
+    hands = tuple(
         HandClip(animation.name, points, side, animation.fps)
         for side, wrist in wrists.items()
         if (points := _keypoints(animation, wrist, side)) is not None
     )
+    posed = any(_bend(hand.points[0]) > _POSED for hand in hands)
+    moving = any(_fingers_move(animation, wrist) for wrist in wrists.values())
+    return hands if posed or moving or not of_clip else ()
+
+
+def _bend(points: Floats) -> float:
+    """The fingers' mean bend at their outer joints, in radians."""
+    bones = np.diff(points[CHAINS[1:]], axis=1)
+    return float(angle_between(bones[:, :-1], bones[:, 1:]).mean())
 
 
 def _chains(animation: Animation, wrist: int) -> list[Chain]:

@@ -72,10 +72,12 @@ class HandClip:
 
 
 def palm_frames(points: Floats, side: str) -> Floats:
-    """(..., 3, 3) palm to world, of (..., 21, 3) keypoints."""
-    knuckles = points[..., CHAINS[1:, 0], :]
-    thumbward = np.array([1, 0.3, -0.3, -1]) @ knuckles
-    along = knuckles[..., 1, :] - points[..., 0, :]
+    """(..., 3, 3) palm to world, of (..., 21, 3) keypoints.
+
+    From the wrist and the first two knuckles: the other two move as the palm cups.
+    """
+    wrist, index, middle = (points[..., point, :] for point in (0, *CHAINS[1:3, 0]))
+    thumbward, along = index - middle, middle - wrist
     return frame_from(thumbward if side == "right" else -thumbward, along)
 
 

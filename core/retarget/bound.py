@@ -1,14 +1,16 @@
 """A robot under a binding: all that is needed to solve for it without a person."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ..errors import KinemimeError, suggest
 from ..robot.anatomy import find_robot_anatomy
 from ..robot.build import Build
 from ..robot.capsules import Capsules, fit_capsules
+from ..robot.hands import RobotHand, find_hands
 from ..robot.kinematics import at_reference
 from ..robot.model import Robot
+from ..trees import lineage
 from .binding import Binding
 
 
@@ -28,6 +30,17 @@ class BoundRobot:
     @property
     def capsules(self) -> Capsules:
         return _capsules(self.build)
+
+    @cached_property
+    def hands(self) -> dict[str, RobotHand]:
+        """Those on its arms, by side."""
+        parents, arms = self.build.rest.parents, self.build.arms
+        return {
+            side: hand
+            for hand in (find_hands(self.robot) if arms else ())
+            for side, arm in arms.items()
+            if arm.last in lineage(parents, hand.palm)
+        }
 
 
 def bind_robot(robot: Robot, binding: Binding | None) -> BoundRobot:

@@ -20,6 +20,7 @@ from ..solver.unknowns import Trajectory
 from . import weights
 from .branches import free_raised_arms
 from .goals import likeness_terms
+from .hands import solve_fingers
 from .pairing import Pairing
 from .posture import ready_pose
 from .problem import Constraints, Stage
@@ -50,6 +51,7 @@ class Follower:
     def __init__(self, pairing: Pairing, settings: Settings, limits: Limits) -> None:
         self.pairing, self.settings = pairing, settings
         self.constraints = Constraints(pairing, settings, limits)
+        self.fingers = solve_fingers(pairing, settings)
         build, moved_by = pairing.build, pairing.build.rest.kinematics.moved_by
         in_waist = (moved_by[build.chest] ^ moved_by[build.pelvis])[ROOT_FREEDOMS:]
         self.posture = Posture(
@@ -72,7 +74,9 @@ class Follower:
             turn = figure.frames["pelvis"] @ build.axes.T
             shift = self.pairing.hips_path(figure) - rotate(turn, hips)
             root = transform(turn @ root[:, :3, :3], place(transform(turn, shift), root[:, :3, 3]))
-        return Trajectory(root, np.tile(self.posture.values, (figure.frame_count, 1)))
+        values = np.tile(self.posture.values, (figure.frame_count, 1))
+        self.fingers.write_into(values, figure.fps)
+        return Trajectory(root, values)
 
     def problem(self, figure: Figure, stage: Stage) -> Problem:
         return self.constraints.whole_clip(
@@ -115,6 +119,7 @@ class Follower:
             (figure, _FINE, (0.35, 1)),
         ):
             trajectory = trajectory.at(coarse.fps, np.arange(finer.frame_count) / finer.fps)
+            self.fingers.write_into(trajectory.values, finer.fps)
             self._run(stages, finer, trajectory, part_of(progress, *share))
             coarse = finer
         return trajectory

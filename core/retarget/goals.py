@@ -8,6 +8,7 @@ from ..arrays import Floats
 from ..geometry import UP, cross, dot, frame_from, rotate, smoothstep, unit
 from ..human.figure import Figure
 from ..robot.build import Build, Limb, Point
+from ..robot.kinematics import kinematics_of
 from ..roles import ARM, LEG, SIDES
 from ..solver.equations import Term
 from ..solver.tracking import Axes, Orientations, Vectors
@@ -133,9 +134,9 @@ def _orientations(pairing: Pairing, figure: Figure, stance: Stance, gain: float)
         if len(arm.outer_bodies) and figure.hinges:
             share = weights.HAND * weight(f"{side}_hand") * everywhere
             base = build.rest.parents[arm.outer_bodies[0]]
-            parts.append(
-                (arm.last, _hand_axes(build, arm), figure.frames[f"{side}_hand"], share, base)
-            )
+            axes = _palm_axes(pairing, side)
+            axes = _hand_axes(build, arm) if axes is None else axes
+            parts.append((arm.last, axes, figure.frames[f"{side}_hand"], share, base))
     if build.head and "head" in figure.frames:
         share = weights.HEAD * weight("head") * everywhere
         parts.append(
@@ -152,6 +153,19 @@ def _foot_freedoms(build: Build, leg: Limb) -> Floats:
     """(3,) whether the foot can roll, pitch and yaw without taking the leg out of line."""
     turning = np.abs(build.rest.axes[leg.outer_bodies] @ build.axes).max(axis=0, initial=0) > 0.5
     return np.array([turning[0], turning[1], turning[2] or leg.twists])
+
+
+def _palm_axes(pairing: Pairing, side: str) -> Floats | None:
+    """(3, 3) a hand's frame as `Figure` has it, where the robot's fingers show it."""
+    hand = pairing.hands.get(side)
+    if hand is None or hand.is_gripper:
+        return None
+    poses = kinematics_of(pairing.robot).rest_poses()
+    _, sideways, along = (poses[0] @ hand.frame)[:3, :3].T
+    thumbward = sideways if (hand.side or side) == "right" else -sideways
+    frame = frame_from(cross(along, thumbward), -thumbward)
+    local: Floats = poses[pairing.build.arms[side].last, :3, :3].T @ frame
+    return local
 
 
 def _hand_axes(build: Build, arm: Limb) -> Floats:

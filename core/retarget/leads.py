@@ -112,6 +112,8 @@ def _lead_in(
         return motion[:0], []
     bound, onset = constraints.bound, motion[:2]
     stand = Trajectory(onset.root[:1], standing_pose(bound, constraints.limits)[None])
+    for hand in bound.hands.values():
+        stand.values[:, hand.joints] = onset.values[0, hand.joints]
     own: list[Contact] = []
     if bound.stands:
         stand, own = _take_stand(bound, stand, onset, contacts, count / fps, fps)

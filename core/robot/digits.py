@@ -10,6 +10,8 @@ from .rest import RestShape
 from .solids import known_solids
 
 _BENT = 0.5  # radians at a joint, past which a finger was not drawn straight
+_ROUNDED = 0.9
+_THICKEST = 2.0  # times the radius that would be guessed
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,15 +88,53 @@ def straightening(rest: RestShape, digit: Digit) -> Floats:
     return change
 
 
-def thickness(rest: RestShape, body: int, start: Floats, end: Floats) -> tuple[float, float] | None:
-    """A phalanx's radius, and how far its solids reach past `end`; `None` if it has none."""
+def phalanx(rest: RestShape, body: int, ends: Floats, guess: float) -> list[tuple[Floats, float]]:
+    """A capsule, as (2, 3) ends and a radius, for the body between `ends` of a centre line."""
+    points, radii = _cloud(rest, body)
+    return [_around(rest, body, ends, points, radii, guess) if len(points) else (ends, guess)]
+
+
+def pad(rest: RestShape, body: int, ends: Floats, guess: float) -> list[tuple[Floats, float]]:
+    """Likewise for a last phalanx: one for a stout base if it has one, then one for its end."""
+    (points, radii), along = _cloud(rest, body), unit(ends[1] - ends[0])
+    radius, beyond, bone = guess, 0.0, length(ends[1] - ends[0])
+    if len(points):
+        radius = min(_section(rest, body, points - ends[1], radii, along)[1], _THICKEST * guess)
+        # They may stop short of the tip, whose own mesh is often missing.
+        beyond = ((points - ends[1]) @ along + radii).max(initial=0)
+    end = np.array([ends[0], ends[1] - np.clip(radius - beyond, 0, bone) * along]), radius
+    stout = _ROUNDED * (length(across(points - ends[1], along)) + radii) > radius
+    if not stout.any():
+        return [end]
+    reach = np.clip(((points[stout] - ends[0]) @ along).max() - radius / 2, 1e-6, bone - 2 * radius)
+    base = ends[0] + np.outer([0, max(reach, 1e-6)], along)
+    return [_around(rest, body, base, points, radii, guess), end]
+
+
+def _around(
+    rest: RestShape, body: int, ends: Floats, points: Floats, radii: Floats, guess: float
+) -> tuple[Floats, float]:
+    along = unit(ends[1] - ends[0])
+    middle, _ = _section(rest, body, points - ends[1], radii, along)
+    # Most of the way out to a box's edges: all the way would keep its faces too far apart.
+    radius = _ROUNDED * (length(across(points - ends[1] - middle, along)) + radii).max()
+    return ends + middle, min(max(float(radius), radii.max()), _THICKEST * guess)
+
+
+def _cloud(rest: RestShape, body: int) -> tuple[Floats, Floats]:
+    """(N, 3) world points of a body's solids, and their (N,) radii."""
     solids = [solid for solid in known_solids(rest.robot) if solid.body == body]
-    if not solids:
-        return None
-    points = place(rest.poses[body], np.concatenate([solid.points for solid in solids])) - end
-    radii = np.concatenate([np.full(len(solid.points), solid.radius) for solid in solids])
-    along = unit(end - start)
+    points = np.concatenate([np.zeros((0, 3)), *(solid.points for solid in solids)])
+    radii = np.array([solid.radius for solid in solids for _ in solid.points])
+    return place(rest.poses[body], points), radii
+
+
+def _section(
+    rest: RestShape, body: int, points: Floats, radii: Floats, along: Floats
+) -> tuple[Floats, float]:
+    """The (3,) middle of a cloud across a direction, and its mean half width."""
     wide = unit(across(rest.axes[body] + 1e-6 * np.arange(3), along))
-    sideways = points @ np.array([wide, cross(along, wide)]).T
-    widths = (sideways + radii[:, None]).max(axis=0) - (sideways - radii[:, None]).min(axis=0)
-    return float(widths.mean()) / 2, float((points @ along + radii).max())
+    axes = np.array([wide, cross(along, wide)])
+    sideways = points @ axes.T
+    low, high = (sideways - radii[:, None]).min(axis=0), (sideways + radii[:, None]).max(axis=0)
+    return (low + high) / 2 @ axes, float((high - low).mean()) / 2

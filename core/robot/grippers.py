@@ -24,16 +24,12 @@ def travel(
     if not (0 < len(motors) <= _MOST_MOTORS and np.isfinite(ends[:, motors]).all()):
         return None
     tips = np.array([trace(rest, chain).line[-1] for chain in chains])
-    bodies, roots = np.array([c[-1] for c in chains]), rest.anchors[[c[0] for c in chains]]
+    bodies = np.array([chain[-1] for chain in chains])
     if len(chains) == 1:
         tips, bodies = (
             np.vstack([tips, _fixed_jaw(rest, palm_links, tips[0])]),
             np.append(bodies, 0),
         )
-    elif len(chains) > 2:  # the shorter ones are struts
-        reach = length(tips - roots.mean(axis=0))
-        kept = reach >= min(0.75 * reach.max(), np.sort(reach)[-2])
-        tips, bodies = tips[kept], bodies[kept]
     local = place(np.linalg.inv(rest.poses[bodies]), tips)
 
     def gaps(values: Floats) -> Floats:

@@ -10,7 +10,7 @@ from ..geometry import across, cross, dot, frame_from, length, place, transform,
 from ..roles import FINGERS, side_in
 from .build import Point
 from .capsules import Capsules
-from .digits import Digit, curling, ranges, straightening, thickness, trace
+from .digits import Digit, curling, pad, phalanx, ranges, straightening, trace
 from .grippers import travel
 from .kinematics import ROOT_FREEDOMS, at_reference, kinematics_of, only_joints
 from .limits import motor_limits
@@ -32,12 +32,14 @@ class Finger:
     """Its points are in the bodies of `RobotHand.part`.
 
     Attributes:
+        bodies: From its knuckle on.
         base: (3,) in the palm frame.
         middle, share: A joint along it, and the share of its length that lies before that.
         pad, radius: The ball that is its end.
     """
 
     name: str
+    bodies: list[int]
     base: Floats
     length: float
     middle: Point
@@ -123,9 +125,7 @@ def build_hand(
 
     thumb = _thumb(rest, digits)
     others = [index for index in range(len(digits)) if index != thumb]
-    rest = _resting(
-        part, rest.robot.reference + sum(straightening(rest, digits[i]) for i in others)
-    )
+    rest = _resting(part, rest.robot.reference + sum(straightening(rest, d) for d in digits))
     digits = [trace(rest, chain) for chain in chains]
     usual = float(np.median([digits[index].bones.sum() for index in others]))
     row = [digits[index].from_knuckle(usual) for index in others]
@@ -219,18 +219,18 @@ def _flesh(
         line, bones = digit.line, digit.bones
         shares = np.cumsum(bones) / bones.sum()
         for at, body in enumerate(digit.bodies):
-            radius, beyond = thickness(rest, body, *line[at : at + 2]) or (guess, 0.0)
-            radius, end = min(radius, 2 * guess), line[at + 1]
-            if last := body == digit.bodies[-1]:
-                end = end - np.clip(radius - beyond, 0, bones[at]) * unit(end - line[at])
-            if last or bones[at] > 0.1 * size:
-                pieces.append((body, index, shares[at] > 0.7, line[at], end, radius))
+            fit = pad if body == digit.bodies[-1] else phalanx
+            if fit is pad or bones[at] > 0.1 * size:
+                for (start, end), radius in fit(rest, body, line[at : at + 2], guess):
+                    pieces.append((body, index, shares[at] > 0.7, start, end, radius))
         if name != "thumb":
             pieces.append((0, -1, False, line[0], line[0] - 0.6 * size * frame[:3, 2], guess))
         bend = int(np.abs(shares - 0.55).argmin())
         middle = point(digit.bodies[bend], line[bend + 1])
-        base, tip, pad = point(0, line[0]).local, point(body, line[-1]), point(body, end)
-        fingers.append(Finger(name, base, bones.sum(), middle, shares[bend], tip, pad, radius))
+        base, tip, ball = point(0, line[0]).local, point(body, line[-1]), point(body, end)
+        fingers.append(
+            Finger(name, digit.bodies, base, bones.sum(), middle, shares[bend], tip, ball, radius)
+        )
 
     pieces.sort(key=lambda piece: piece[0])
     bodies, owners, outer, starts, ends, radii = map(np.array, zip(*pieces, strict=True))

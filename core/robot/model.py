@@ -1,6 +1,7 @@
 """A robot as a tree of rigid links and what closes its loops: metres, kilograms and radians."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -70,9 +71,20 @@ class Coupling:
     leader: int
     coefficients: tuple[float, ...]
 
+    def follow(self, leader: Floats) -> Floats:
+        return _polynomial(self.coefficients, leader)
+
     def slope(self, leader: Floats) -> Floats:
         """How fast the joint moves with its leader, at the leader's values."""
-        return np.asarray(np.polyval(np.polyder([0.0, *self.coefficients[::-1]]), leader))
+        return _polynomial([power * c for power, c in enumerate(self.coefficients)][1:], leader)
+
+
+def _polynomial(coefficients: Sequence[float], at: Floats) -> Floats:
+    """Not numpy's, whose set-up takes most of the time of a stream's frame."""
+    value = 0.0 * at + (coefficients[-1] if coefficients else 0.0)
+    for coefficient in coefficients[-2::-1]:
+        value = value * at + coefficient
+    return value
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,6 +215,5 @@ class Robot:
         values = np.array(values, dtype=float)
         for index, joint in enumerate(self.joints):
             if joint.coupling:
-                leader = values[..., joint.coupling.leader]
-                values[..., index] = np.polyval(joint.coupling.coefficients[::-1], leader)
+                values[..., index] = joint.coupling.follow(values[..., joint.coupling.leader])
         return values

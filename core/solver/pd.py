@@ -25,7 +25,7 @@ class PdFollower:
         check_number("hertz", hertz, 0.01, 1000)
         check_number("damping", damping, 0.1, 100)
         self.robot, self.limits = robot, motor_limits(robot)
-        self.values = self.limits.hold(robot, np.array(values, float)[None], 1)[0]
+        self.values: Floats = self.limits.hold(robot, np.array(values, float)[None], 1)[0]
         self.speeds = np.zeros_like(self.values)
         rate = 2 * np.pi * hertz
         self._system = np.array([[0, 1], [-(rate**2), -2 * damping * rate]])

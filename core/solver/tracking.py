@@ -20,6 +20,8 @@ class Vectors:
         targets: (T, V, 3) in the world.
         weights: (T, V, 3) for each axis.
         directions: The first so many vectors follow only the direction of their unit targets.
+        caution: Damps each joint by so many times its lever and the error. That stands in for the
+            curvature that Gauss-Newton leaves out, without which it rattles at a far target.
     """
 
     bodies: Indices
@@ -28,6 +30,7 @@ class Vectors:
     targets: Floats
     weights: Floats
     directions: int
+    caution: float = 0.0
 
     def add_to(self, equations: Equations, state: State) -> None:
         count, spans = len(state.frames), slice(self.directions)
@@ -45,6 +48,10 @@ class Vectors:
         moving = state.point_jacobians(self.bodies, points).reshape(count, len(self.bodies), -1)
         jacobian = change @ (self.mix.astype(np.float32) @ moving).reshape(*vectors.shape, -1)
         equations.add(jacobian.reshape(count, -1, jacobian.shape[-1]), residual.reshape(count, -1))
+        if self.caution:  # adding has folded the followers' columns into the motors'
+            own = jacobian[..., : state.unknowns.count]
+            levers = np.sqrt(np.einsum("tvin,tvin->tvn", own, own))
+            equations.diagonal += self.caution * (length(residual)[:, None] @ levers)[:, 0]
 
 
 @dataclass(frozen=True, eq=False)
