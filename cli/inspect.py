@@ -19,14 +19,13 @@ from ..core.human.hand_sample import HAND_SAMPLE
 from ..core.human.reading import understand
 from ..core.robot.anatomy import find_robot_anatomy
 from ..core.robot.build import Build
-from ..core.robot.hands import find_hands
+from ..core.robot.hands import find_hands, is_only_hands
 from ..core.robot.linkage import linkage_of
 from ..core.settings import METRES_PER_UNIT
 from . import flags
 
 _ROBOT_EXTENSIONS = (".urdf", ".xml", ".mjcf", ".xacro")
 _KEYPOINT_EXTENSIONS = (".npy", ".npz", ".csv", ".json", ".pkl")
-_FEWEST_LIMB_JOINTS = 4  # of two arms or two legs
 
 
 def add_parser(add: flags.AddParser) -> None:
@@ -119,8 +118,7 @@ def _robot_facts(robot: core.Robot) -> dict[str, Any]:
     }
     hands = find_hands(robot)
     facts["hands"] = [line for hand in hands for line in hand.describe()]
-    # The fingers of a robot that is only a hand would pass for limbs.
-    if not hands or len(robot.joints) - sum(len(h.joints) for h in hands) >= _FEWEST_LIMB_JOINTS:
+    if not is_only_hands(robot):
         facts |= _body_facts(robot)
     facts["joints"] = {
         joint.name: {

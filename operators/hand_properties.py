@@ -8,8 +8,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..core.errors import KinemimeError
-from ..core.robot.anatomy import find_robot_anatomy
-from ..core.robot.hands import find_hands
+from ..core.robot.hands import find_hands, is_only_hands
 from ..core.robot.model import Robot
 from ..core.settings import MAX_FPS, HandSettings
 from ..scene.hand_figure import is_figure
@@ -19,22 +18,6 @@ from .numbers import as_typed
 _SETTINGS = HandSettings()
 _SPEEDS = {"auto": None, "keep": True, "ignore": False}
 HAND_ITEMS = [(side, side.title(), "") for side in ("both", "left", "right")]
-_WRIST_JOINTS, _ARM_JOINTS = 2, 7
-
-
-def is_hand_only(robot: Robot) -> bool:
-    """Whether it has a hand, but no body to bind. Two fingers can pass for a pair of limbs."""
-    hands = find_hands(robot)
-    others = len(robot.joints) - sum(len(hand.joints) for hand in hands)
-    if len(hands) != 1:
-        return bool(hands) and others <= _WRIST_JOINTS * len(hands)
-    if others <= _ARM_JOINTS:
-        return True
-    try:
-        find_robot_anatomy(robot)
-    except KinemimeError:
-        return True
-    return False
 
 
 def survey_hands(bench: Any, robot: Robot | None = None) -> None:
@@ -45,7 +28,7 @@ def survey_hands(bench: Any, robot: Robot | None = None) -> None:
         with warnings.catch_warnings(action="ignore"):  # solving gives them again
             if robot := robot or (bench.robot and load_robot(bench.robot)):
                 lines = [line for hand in find_hands(robot) for line in hand.describe()]
-                hands.found, hands.alone = "\n".join(lines), is_hand_only(robot)
+                hands.found, hands.alone = "\n".join(lines), is_only_hands(robot)
     except KinemimeError:
         return  # the binding tells why the robot cannot be read
 

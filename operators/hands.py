@@ -11,6 +11,7 @@ from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from ..core.fingers.pairing import paired
 from ..core.hands import HandClip, HandMap, HandQuality, RobotHand, assess_hand, retarget_hand
+from ..core.robot.hands import is_only_hands
 from ..core.robot.model import Robot
 from ..core.robot.motion import RobotMotion
 from ..core.settings import HandSettings
@@ -26,7 +27,7 @@ from ..scene.solved import store_solved
 from ..scene.timeline import check_keyable, frames_of, scene_rate, show_frames
 from . import jobs
 from .hand_maps import stored_map
-from .hand_properties import is_hand_only, survey_hands
+from .hand_properties import survey_hands
 from .lists import list_faults
 from .long_step import LongStep, Work
 from .properties import chosen, workbench
@@ -83,7 +84,7 @@ class RetargetHand(LongStep):
         if _objects(context) != task.objects:
             raise KinemimeError("Other keypoints or another robot were chosen. Retarget again.")
         name, had_motion = f"{task.followed[0][1]} on {obj.name}", has_motion(obj)
-        if is_hand_only(task.robot):
+        if is_only_hands(task.robot):
             key_motion(scene, obj, outcome.motion, name, task.start)
             store_solved(obj, outcome.motion, task.start, None, None)
             list_faults(bench, [], frames_of(scene, obj)[0])
@@ -117,7 +118,7 @@ def _task(context: bpy.types.Context, scene: bpy.types.Scene) -> Task:
     clips, start, end = _on_one_clock(scene, [hand_of(scene, each) for each in hands.figures()])
     with warnings.catch_warnings(record=True, action="always") as caught:
         followed = [(hand, clip.name) for hand, clip in paired(clips, robot)]
-    if not is_hand_only(robot):
+    if not is_only_hands(robot):
         if settings.mode == "position":
             raise KinemimeError(f"{obj.name}: Position needs a free wrist. On a body, use Vector.")
         # The body's motion has a real pace, whatever is known of the keypoints'.

@@ -204,9 +204,15 @@ def test_missing_fingers_follow_the_others(gone, thumb):
 
 
 @needs_shared
-@pytest.mark.parametrize("name", ["cmu_02_01_walk", "rokoko_dance", "tennis_backhand"])
-def test_stubs_and_still_fingers_are_none(name):
+@pytest.mark.parametrize("name", ["cmu_02_01_walk", "threejs_pirouette", "tennis_backhand"])
+def test_stubs_and_straight_still_fingers_are_none(name):
     assert body_hands(read_animation(DATA / f"bvh/{name}.bvh").cut(slice(60))) == ()
+
+
+@needs_shared
+def test_still_fingers_that_were_posed_count():
+    animation = read_animation(DATA / "bvh/mixamo_walk_in_circle.bvh")
+    assert len(body_hands(animation.cut(slice(60)))) == 2
 
 
 @needs_shared

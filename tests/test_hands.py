@@ -233,6 +233,11 @@ def test_the_pd_follower_neither_rings_nor_breaks_a_limit(seconds):
     np.testing.assert_allclose(follower.step(goal * np.nan, seconds), path[-1], atol=1e-3)
 
 
+def test_a_hand_is_not_bound_as_a_body():
+    with pytest.raises(core.KinemimeError, match="a hand with no body"):
+        core.retarget(core.read_motion("wave"), core.read_robot("hand"))
+
+
 @needs_shared
 @pytest.mark.parametrize("pose", ["open", "fist"])
 def test_a_body_without_fingers_holds_a_preset(pose):

@@ -44,9 +44,7 @@ class HandQuality:
     def lines(self) -> list[str]:
         lines = []
         if self.tip_mm is not None:
-            lines.append(
-                f"Tips: {self.tip_mm:.1f} mm off, {self.tip_p99_mm:.0f} mm at the 99th percentile"
-            )
+            lines.append(f"Tips: {self.tip_mm:.1f} mm off, {self.tip_p99_mm:.0f} mm at p99")
             lines.append(f"Overlap: {self.overlap_mm:.1f} mm at most")
         if self.pinch_gap_mm is not None:
             lines.append(f"Pinches: open by {self.pinch_gap_mm:.1f} mm")

@@ -27,8 +27,8 @@ _WIDEST_FAN = np.radians(60)
 def hands_of(animation: Animation, wrists: Mapping[str, int] | None = None) -> tuple[HandClip, ...]:
     """The hands that have fingers; those that a hand lacks follow those that it has.
 
-    With `wrists`, bones by side, the animation is a `Clip`'s, and fingers that stay straight count as
-    none. Without, it is a file's: of a body, or of hands alone.
+    With `wrists`, bones by side, the animation is a `Clip`'s, and fingers that stay straight
+    count as none. Without, it is a file's: of a body, or of hands alone.
     """
     of_clip = wrists is not None
     if wrists is None:

@@ -7,13 +7,14 @@ import numpy as np
 
 from ..arrays import Floats
 from ..contact import Contact
-from ..errors import warn
+from ..errors import KinemimeError, warn
 from ..geometry import UP, frame_from
 from ..human.anatomy import find_anatomy
 from ..human.animation import Animation
 from ..human.clip import Clip
 from ..human.figure import Figure
 from ..robot.anatomy import find_robot_anatomy, unbound_motors
+from ..robot.hands import is_only_hands
 from ..robot.model import Robot
 from .binding import Binding
 from .bound import BoundRobot, bind_robot
@@ -21,6 +22,11 @@ from .bound import BoundRobot, bind_robot
 
 def bind(clip: Clip, robot: Robot) -> Binding:
     """The binding that the shapes of the skeleton and of the robot suggest."""
+    if is_only_hands(robot):
+        raise KinemimeError(
+            f'{robot.origin}: this is a hand with no body. Move it with "kinemime hand", or the '
+            "Hands panel."
+        )
     links = find_robot_anatomy(robot)
     if robot.bolted and "left_hip" in links:
         warn(
