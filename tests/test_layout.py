@@ -21,6 +21,9 @@ CORE_PACKAGES = {
     "retarget": {"fingers", "solver", "human", "robot"},
     "graph": {"solver", "human"},
     "design": {"retarget", "solver", "human", "robot"},
+    "imu": set(),
+    "suit": {"imu", "human"},
+    "live": {"formats", "suit", "imu", "retarget", "fingers", "solver", "human", "robot"},
     "formats": set(),
     "plots": {"formats"},
     "report": {"plots", "formats", "design", "graph", "retarget", "human", "robot"},
@@ -39,9 +42,17 @@ VALUE_TYPES = {
     "core.robot.linkage",
     "core.robot.model",
     "core.robot.motion",
+    "core.suit.model",
 }
 # The public API, which joins the formats to the algorithms.
-FACADE = {"core.__init__", "core.designs", "core.hand_inputs", "core.hands", "core.moves"}
+FACADE = {
+    "core.__init__",
+    "core.capture",
+    "core.designs",
+    "core.hand_inputs",
+    "core.hands",
+    "core.moves",
+}
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils"}
 
 

@@ -1,0 +1,1 @@
+"""Sensors in and joint angles out, as they happen."""

@@ -1,0 +1,1 @@
+"""From the orientations of sensors on a body to a person."""
