@@ -14,7 +14,8 @@ ROOT = Path(__file__).resolve().parents[1]
 # Blender brings numpy but no scipy. By Blender's Python, the scipy that suits its oldest numpy.
 SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.16.3"}
 PILLOW = "pillow==12.2.0"  # the last with wheels for the Linux tag below
-PURE = "threadpoolctl==3.6.0"
+VQF = "vqf==2.1.2"
+PURE = ("pyserial==3.5", "threadpoolctl==3.6.0")
 WHEEL_TAGS = {
     "linux-x64": "manylinux2014_x86_64",
     "windows-x64": "win_amd64",
@@ -62,16 +63,18 @@ def download_wheels(platform: str) -> list[Path]:
     wheels = []
     for python, scipy in SCIPY.items():
         target = ("--python-version", python, "--platform", WHEEL_TAGS[platform])
-        for package in (scipy, PILLOW):
+        for package in (scipy, PILLOW, VQF):
             folder = ROOT / "wheels" / f"{platform}-{python}-{package.replace('==', '-')}"
             if not any(folder.glob("*.whl")):
                 options = ("--no-deps", "--only-binary", ":all:", *target, "--dest", folder)
                 _python("-m", "pip", "download", *options, package)
             wheels += folder.glob("*.whl")
-    folder = ROOT / "wheels" / PURE.replace("==", "-")
-    if not any(folder.glob("*.whl")):
-        _python("-m", "pip", "download", "--no-deps", "--dest", folder, PURE)
-    return [*wheels, *folder.glob("*.whl")]
+    for package in PURE:
+        folder = ROOT / "wheels" / package.replace("==", "-")
+        if not any(folder.glob("*.whl")):
+            _python("-m", "pip", "download", "--no-deps", "--dest", folder, package)
+        wheels += folder.glob("*.whl")
+    return wheels
 
 
 def _version() -> str:

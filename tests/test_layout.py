@@ -37,6 +37,7 @@ VALUE_TYPES = {
     "core.human.clip",
     "core.human.hand",
     "core.human.mano",
+    "core.imu.model",
     "core.retarget.binding",
     "core.robot.kinematics",
     "core.robot.linkage",
