@@ -1,0 +1,105 @@
+"""A sensor's orientation from its gyroscope, accelerometer and magnetometer."""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy.spatial.transform import Rotation, Slerp
+
+from ..arrays import Floats
+from ..errors import KinemimeError, warn
+from .filters import Complementary, Kalman, run_filter
+from .model import ImuRecording
+from .settings import FusionSettings
+
+_LONGEST_GAP = 1.0  # seconds without a sample that a filter is still run across
+_EVEN = 0.02  # of a step: how far a sample may lie from its place on an even grid
+_LONE_STEP = 0.01  # seconds; any will do for a single sample
+
+
+def fuse(recording: ImuRecording, settings: FusionSettings | None = None) -> Floats:
+    """(T, 4) x, y, z, w, sensor to east-north-up. Without a magnetometer north is arbitrary.
+
+    A recording that lacks a gyroscope or an accelerometer gives its own orientations.
+    """
+    settings = settings or FusionSettings()
+    if recording.gyroscope is None or recording.accelerometer is None:
+        if recording.orientations is None:
+            raise KinemimeError(
+                f"{recording.name}: needs a gyroscope and an accelerometer, or orientations."
+            )
+        return _without_sign_flips(recording.orientations)
+    sensors = [recording.gyroscope, recording.accelerometer]
+    if settings.use_magnetometer and recording.magnetometer is not None:
+        sensors.append(recording.magnetometer)
+    times = recording.times
+    if not len(times) or any(sensor.shape != (len(times), 3) for sensor in sensors):
+        raise KinemimeError(f"{recording.name}: each sensor needs three values for every time.")
+    readings = np.stack(sensors).astype(float)
+    if not (np.isfinite(readings).all() and np.isfinite(times).all() and all(np.diff(times) > 0)):
+        raise KinemimeError(f"{recording.name}: readings must be finite, and times must rise.")
+
+    breaks = np.flatnonzero(np.diff(times) > _LONGEST_GAP) + 1
+    if len(breaks):
+        warn(
+            f"{recording.name}: {len(breaks)} gap(s) of over {_LONGEST_GAP:g} s, the first at "
+            f"{times[breaks[0] - 1]:.2f} s. The filter starts again after each."
+        )
+    parts: list[Rotation] = []
+    for start, end in pairwise([0, *breaks, len(times)]):
+        part = _fuse_stretch(times[start:end] - times[start], readings[:, start:end], settings)
+        if parts and len(sensors) == 2:  # nothing tells the heading, so keep the last
+            _, _, z, w = (parts[-1][-1] * part[0].inv()).as_quat()
+            part = Rotation.from_rotvec([0, 0, 2 * np.arctan2(z, w)]) * part
+        parts.append(part)
+    return _without_sign_flips(np.concatenate([part.as_quat() for part in parts]))
+
+
+def _fuse_stretch(times: Floats, readings: Floats, settings: FusionSettings) -> Rotation:
+    """The filters want even steps: uneven samples go onto a grid, and the result comes back."""
+    if len(times) == 1:
+        return _fuse_even(readings, _LONE_STEP, settings)
+    step = times[-1] / (len(times) - 1)
+    if np.abs(times - step * np.arange(len(times))).max() < _EVEN * step:
+        return _fuse_even(readings, step, settings)
+    steps = np.diff(times)
+    usual = max(float(np.median(steps)), step / 2)  # samples that come in bursts have a tiny median
+    grid = np.linspace(0, times[-1], max(round(times[-1] / usual), 1) + 1)
+    even = np.stack([_resampled(grid, times, sensor) for sensor in readings])
+    # A rate holds for the step before it; lost samples take the mean of those on either side.
+    # Resampling the angle rather than the rate loses no part of a turn.
+    rates = readings[0]
+    lost = np.maximum(steps - usual, 0)[:, None]
+    turns = rates[1:] * steps[:, None] - np.diff(rates, axis=0) * lost / 2
+    angles = np.cumsum(np.vstack([np.zeros(3), turns]), axis=0)
+    even[0, 1:] = np.diff(_resampled(grid, times, angles), axis=0) / grid[1]
+    return Slerp(grid, _fuse_even(even, grid[1], settings))(times)
+
+
+def _resampled(grid: Floats, times: Floats, values: Floats) -> Floats:
+    return np.column_stack([np.interp(grid, times, column) for column in values.T])
+
+
+def _fuse_even(readings: Floats, step: float, settings: FusionSettings) -> Rotation:
+    gyroscope, accelerometer, *rest = (np.ascontiguousarray(sensor) for sensor in readings)
+    magnetometer = rest[0] if rest else None
+    if settings.filter in ("kalman", "complementary"):
+        kind = Kalman if settings.filter == "kalman" else Complementary
+        return run_filter(kind, gyroscope, accelerometer, magnetometer, step)
+    try:
+        import vqf
+    except ImportError:
+        raise KinemimeError(
+            "The VQF filter needs the package vqf: pip install vqf, or use --filter kalman."
+        ) from None
+    if settings.filter == "vqf":
+        result = vqf.offlineVQF(gyroscope, accelerometer, magnetometer, step)
+    else:
+        result = vqf.VQF(step).updateBatch(gyroscope, accelerometer, magnetometer)
+    return Rotation.from_quat(np.roll(result["quat9D" if rest else "quat6D"], -1, axis=1))
+
+
+def _without_sign_flips(quaternions: Floats) -> Floats:
+    flips = np.sum(quaternions[1:] * quaternions[:-1], axis=1) < 0
+    signs = np.cumprod(np.where([quaternions[0, 3] < 0, *flips], -1.0, 1.0))
+    steady: Floats = quaternions * signs[:, None]
+    return steady
