@@ -3,9 +3,19 @@
 The names here are kept from release to release, as those of `kinemime.core` are.
 """
 
+from .formats.servo_map import read_servo_map, write_starting_servo_map
+from .formats.take_file import read_take
+from .live.outputs import Output, OutputSettings
+from .live.recorder import Recorder
 from .suit.model import SEGMENTS, BodyFrame
 
 __all__ = [
     "SEGMENTS",
     "BodyFrame",
+    "Output",
+    "OutputSettings",
+    "Recorder",
+    "read_servo_map",
+    "read_take",
+    "write_starting_servo_map",
 ]

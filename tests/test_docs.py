@@ -7,7 +7,14 @@ import pytest
 from kinemime.cli import main
 from shared_data import ROOT, needs_pillow
 
-PAGES = ["README.md", "docs/retargeting.md", "docs/moves.md", "docs/design.md", "docs/hands.md"]
+PAGES = [
+    "docs/output.md",
+    "README.md",
+    "docs/retargeting.md",
+    "docs/moves.md",
+    "docs/design.md",
+    "docs/hands.md",
+]
 
 
 @pytest.mark.parametrize("page", PAGES)

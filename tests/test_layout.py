@@ -43,6 +43,7 @@ VALUE_TYPES = {
     "core.robot.linkage",
     "core.robot.model",
     "core.robot.motion",
+    "core.suit.avatar",
     "core.suit.model",
 }
 # The public API, which joins the formats to the algorithms.

@@ -9,6 +9,8 @@ from .bvh import read_bvh
 from .fbx import read_fbx
 from .files import PathLike
 from .samples import sample_names, sample_path
+from .take_file import read_take
+from .take_records import TAKE_SUFFIX
 
 
 def read_animation(source: PathLike) -> Animation:
@@ -20,4 +22,6 @@ def read_animation(source: PathLike) -> Animation:
             f"{path}: there is no such file. Give a BVH or FBX file, or a sample: "
             f"{', '.join(sample_names())}."
         )
+    if path.suffix.lower() == TAKE_SUFFIX:
+        return read_take(path)
     return read_fbx(path) if path.suffix.lower() == ".fbx" else read_bvh(path)
