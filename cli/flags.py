@@ -51,7 +51,7 @@ def add_source_flags(parser: argparse.ArgumentParser) -> None:
     add(
         "--bone",
         dest="bones",
-        type=_role_and_name,
+        type=pair_of("ROLE=NAME, such as left_knee=LShin"),
         action="append",
         default=[],
         metavar="ROLE=NAME",
@@ -229,8 +229,13 @@ def _facing(text: str) -> str | float:
         raise argparse.ArgumentTypeError("give an axis, such as z, or degrees") from None
 
 
-def _role_and_name(text: str) -> tuple[str, str]:
-    role, equals, name = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError("give ROLE=NAME, such as left_knee=LShin")
-    return role, name
+def pair_of(form: str) -> Callable[[str], tuple[str, str]]:
+    """Reads `A=B`. `form` is what a mistake is told."""
+
+    def read(text: str) -> tuple[str, str]:
+        first, equals, second = text.partition("=")
+        if not equals:
+            raise argparse.ArgumentTypeError(f"give {form}")
+        return first, second
+
+    return read

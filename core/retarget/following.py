@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ..arrays import Floats
 from ..geometry import place, rigid, rotate, transform
 from ..human.figure import Figure
 from ..robot.kinematics import ROOT_FREEDOMS
@@ -79,17 +80,23 @@ class Follower:
         return Trajectory(root, values)
 
     def problem(self, figure: Figure, stage: Stage) -> Problem:
-        return self.constraints.whole_clip(
-            self._goals(figure), self._stance(figure), figure.fps, stage
-        )
+        stance = self._stance(figure)
+        return self.constraints.whole_clip(self._goals(figure, stance), stance, figure.fps, stage)
+
+    def stream_problem(self, figure: Figure, stance: Stance) -> tuple[Problem, Floats]:
+        return self.constraints.stream(self._goals(figure, stance), stance, figure.fps, _FINE[-1])
+
+    def first_frame(self, figure: Figure) -> Trajectory:
+        """Converged, so that a stream does not begin with a jerk."""
+        first = self._whole_clip(figure.resampled(figure.fps, np.zeros(1)), unwatched)
+        first.values[:] = self.constraints.limits.hold(self.pairing.robot, first.values, figure.fps)
+        return first
 
     def _stance(self, figure: Figure) -> Stance:
         return plan_stance(figure, self.pairing.contacts, self.pairing.scale)
 
-    def _goals(self, figure: Figure) -> list[Term]:
-        likeness = likeness_terms(
-            self.pairing, figure, self._stance(figure), self.settings.tracking
-        )
+    def _goals(self, figure: Figure, stance: Stance) -> list[Term]:
+        likeness = likeness_terms(self.pairing, figure, stance, self.settings.tracking)
         return [*likeness, self.posture]
 
     def _run(
@@ -125,16 +132,9 @@ class Follower:
         return trajectory
 
     def _frame_by_frame(self, figure: Figure, progress: Progress) -> Trajectory:
-        """From a converged first frame, so that the motion does not begin with a jerk."""
-        first = self._whole_clip(figure.resampled(figure.fps, np.zeros(1)), unwatched)
-        trajectory = self.first_guess(figure)
-        trajectory.root[0] = first.root[0]
-        trajectory.values[:1] = self.constraints.limits.hold(
-            self.pairing.robot, first.values, figure.fps
-        )
-        problem, inertia = self.constraints.stream(
-            self._goals(figure), self._stance(figure), figure.fps, _FINE[-1]
-        )
+        first, trajectory = self.first_frame(figure), self.first_guess(figure)
+        trajectory.root[:1], trajectory.values[:1] = first.root, first.values
+        problem, inertia = self.stream_problem(figure, self._stance(figure))
         follow(problem, trajectory, inertia, progress)
         progress(1.0)
         return trajectory

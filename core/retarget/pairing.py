@@ -81,10 +81,12 @@ class Pairing(BoundRobot):
 
     @cached_property
     def figure(self) -> Figure:
+        figure, timing = self.clip.figure, self.timing
+        return self.view(figure.resampled(timing[1], timing[0]) if timing else figure)
+
+    def view(self, figure: Figure) -> Figure:
         """The person; for a fixed robot, as seen from the part of them that it cannot move."""
-        figure, build = self.clip.figure, self.build
-        if self.timing:
-            figure = figure.resampled(self.timing[1], self.timing[0])
+        build = self.build
         if self.stands:
             return figure
         if build.arms and build.chest == 0:

@@ -28,7 +28,7 @@ from ..solver.obstacles import Cushion
 from ..timing import blur, velocity
 from . import weights
 
-_EASE = 0.06  # seconds over which a foot is caught before a contact and let go after it
+EASE = 0.06  # seconds over which a foot is caught before a contact and let go after it
 # Radians of tilt: a planted foot within the first is flat, and past the second it rolls.
 _FLAT, _ROLLING = 0.1, 0.3
 _DOWN, _LIFTED = 0.014, 0.03  # likewise, in leg lengths of lift at its higher end
@@ -64,7 +64,7 @@ def spread(contacts: Sequence[Contact], count: int, fps: float) -> tuple[Floats,
     for contact in contacts:
         near, foot = _frames_near(contact, fps), SIDES.index(contact.side)
         outside = np.maximum(contact.start - times[near], times[near] - contact.end)
-        share = np.clip(1 + 1e-4 - outside / _EASE, 0, 1)
+        share = np.clip(1 + 1e-4 - outside / EASE, 0, 1)
         levels[near, foot] = np.where(
             share > planted[near, foot], contact.level, levels[near, foot]
         )
@@ -73,7 +73,7 @@ def spread(contacts: Sequence[Contact], count: int, fps: float) -> tuple[Floats,
 
 
 def _frames_near(contact: Contact, fps: float) -> slice:
-    first, last = (contact.start - _EASE) * fps, (contact.end + _EASE) * fps
+    first, last = (contact.start - EASE) * fps, (contact.end + EASE) * fps
     return slice(max(math.ceil(first), 0), max(math.ceil(last), 0))
 
 
@@ -88,7 +88,8 @@ def plan_stance(figure: Figure, contacts: tuple[Contact, ...], scale: float) -> 
         lifts[near, foot] = np.minimum(lifts[near, foot], lift / figure.leg_length)
     frames = np.stack([figure.frames[f"{side}_foot"] for side in SIDES], axis=1)
     speeds = np.stack([foot_speeds(figure, side).T for side in SIDES], axis=1)
-    return _stance(contacts, frames, speeds, smoothstep(lifts, _LIFTED, _DOWN), figure.fps)
+    planted, levels = spread(contacts, figure.frame_count, figure.fps)
+    return stance_of(planted, levels, frames, speeds, smoothstep(lifts, _LIFTED, _DOWN), figure.fps)
 
 
 def keep_stance(build: Build, poses: Floats, contacts: Sequence[Contact], fps: float) -> Stance:
@@ -97,14 +98,14 @@ def keep_stance(build: Build, poses: Floats, contacts: Sequence[Contact], fps: f
     frames = np.stack([poses[:, sole.body, :3, :3] @ sole.axes for sole in soles], axis=1)
     ends = np.stack([place(poses[:, sole.body, None], sole.corners) for sole in soles], axis=1)
     speeds = length(velocity(ends, fps)).reshape(-1, 2, 2, 2).min(axis=-1) / build.size
-    return _stance(contacts, frames, speeds, np.zeros((len(poses), 2)), fps)
+    planted, levels = spread(contacts, len(poses), fps)
+    return stance_of(planted, levels, frames, speeds, np.zeros_like(planted), fps)
 
 
-def _stance(
-    contacts: Sequence[Contact], frames: Floats, speeds: Floats, down: Floats, fps: float
+def stance_of(
+    planted: Floats, levels: Floats, frames: Floats, speeds: Floats, down: Floats, fps: float
 ) -> Stance:
     """From (T, 2, 3, 3) feet, (T, 2, 2) speeds of heel and toe, and (T, 2) both being down."""
-    planted, levels = spread(contacts, len(frames), fps)
     tilt = angle_between(frames[..., 2], UP)
     # Captured feet tip through the floor: one with neither end lifted is flat, whatever its angle.
     flat = np.maximum(smoothstep(tilt, _ROLLING, _FLAT), down * smoothstep(tilt, 0.7, 0.5))

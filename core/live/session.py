@@ -1,0 +1,270 @@
+"""Receiving, calibrating, following, sending and recording, at a steady rate."""
+
+import threading
+import time
+from collections import deque
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from ..arrays import Floats
+from ..errors import KinemimeError
+from ..formats.files import PathLike
+from ..human.clip import Clip
+from ..retarget.binding import Binding
+from ..robot.model import Robot
+from ..settings import Settings, check_number
+from ..solver.threads import single_threaded
+from ..suit.avatar import Avatar
+from ..suit.model import BodyFrame
+from ..suit.wearer import Wearer
+from .inputs import InputSettings
+from .outputs import Output, OutputSettings
+from .receiver import Receiver, SensorStatus
+from .recorder import Recorder
+from .robot_stream import RobotStream
+from .settings import LiveSettings, SimulationSettings
+from .simulator import Simulator
+
+__all__ = ["LiveSettings", "Session", "SimulationSettings", "Snapshot"]
+
+_STATUS_SECONDS = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A session after its latest frame.
+
+    Attributes:
+        body: `None` until the suit is calibrated. It stays as it was while the signal is lost.
+        root, values: The robot's (4, 4) pose and (J,) joints, as solved.
+        sent: (J,) what the output's follower made of those, while it is armed.
+        countdown: Seconds until a calibration that is due.
+        recording: Seconds of the take so far.
+        latency: The most seconds that a packet in this frame can have taken to become angles.
+        time: When the frame was done, by `time.monotonic`.
+    """
+
+    body: BodyFrame | None = None
+    root: Floats | None = None
+    values: Floats | None = None
+    sent: Floats | None = None
+    sensors: tuple[SensorStatus, ...] = ()
+    dropped: dict[str, int] = field(default_factory=dict)
+    calibrated: bool = False
+    countdown: float | None = None
+    armed: bool = False
+    recording: float | None = None
+    latency: float = 0.0
+    time: float = 0.0
+    problem: str | None = None
+
+
+class Session:
+    """Call `tick` again and again, or `start` a thread that does. The rest is safe from any thread.
+
+    With `simulate`, that clip is played to the session as a suit, and calibrates by itself.
+    """
+
+    def __init__(
+        self,
+        inputs: InputSettings | None = None,
+        robot: Robot | None = None,
+        *,
+        binding: Binding | None = None,
+        settings: LiveSettings | None = None,
+        solving: Settings | None = None,
+        output: OutputSettings | None = None,
+        simulate: Clip | None = None,
+        simulation: SimulationSettings | None = None,
+    ) -> None:
+        inputs, self.settings = inputs or InputSettings(), settings or LiveSettings()
+        self.avatar = Avatar(self.settings.height)
+        self._wearer = Wearer(self.avatar)
+        self._stream = robot and RobotStream(self.avatar, robot, binding, solving)
+        if output and output.protocol and not robot:
+            raise KinemimeError("There are no joint angles to send without a robot. Choose one.")
+        if simulate:  # no one else is to find this port
+            inputs = InputSettings(protocol=inputs.protocol, port=inputs.port or 0)
+        with ExitStack() as opened:
+            self._receiver = opened.enter_context(Receiver(inputs))
+            self.address = self._receiver.address
+            self._output = None
+            if robot and output and output.protocol:
+                self._output = opened.enter_context(Output(robot, output))
+            self.simulator = simulate and opened.enter_context(
+                Simulator(
+                    simulate,
+                    self.address,
+                    inputs.protocol,
+                    **vars(simulation or SimulationSettings()),
+                )
+            )
+            self._opened = opened.pop_all()
+        self._lock, self._stopping = threading.RLock(), threading.Event()
+        self._thread: threading.Thread | None = None
+        self._assignments = deque[tuple[str, str | None]]()
+        self._calibration: tuple[float, bool] | None = None  # when, and whether the second pose
+        self._simulated_poses = ["first", "second"]
+        self._take: tuple[Recorder, Path, float] | None = None
+        self._problem: str | None = None
+        self._snapshot = Snapshot()
+        self._drained = self._due = time.monotonic()
+        self._surveyed = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def start(self) -> Self:
+        if self._thread is None:
+            self._thread = threading.Thread(target=self._run, name="kinemime-live", daemon=True)
+            self._thread.start()
+        return self
+
+    def close(self) -> None:
+        self._stopping.set()
+        if self._thread:
+            self._thread.join()
+        with self._lock, self._opened:
+            if self._take:
+                self.stop_recording()
+            self._snapshot = replace(self._snapshot, armed=False)
+
+    def snapshot(self) -> Snapshot:
+        return self._snapshot
+
+    def calibrate(self, delay: float = 0.0, second: bool = False) -> None:
+        """On the pose that the wearer holds so many seconds from now."""
+        check_number("delay", delay, 0, 3600)
+        with self._lock:
+            if second and not self._wearer.calibrated:
+                raise KinemimeError("The second pose refines the first. Calibrate on that first.")
+            self._calibration, self._problem = (time.monotonic() + delay, second), None
+
+    def assign(self, name: str, segment: str | None) -> None:
+        self._assignments.append((name, segment))
+
+    def arm(self) -> None:
+        with self._lock:
+            if self._output is None:
+                raise KinemimeError("There is no output to arm. Choose OSC, JSON or servos.")
+            self._output.arm()
+            self._snapshot = replace(self._snapshot, armed=self._output.armed)
+
+    def disarm(self) -> None:
+        with self._lock:
+            if self._output:
+                self._output.disarm()
+            self._snapshot = replace(self._snapshot, armed=False)
+
+    def record(self, path: PathLike) -> None:
+        with self._lock:
+            if self._take:
+                raise KinemimeError(f"{self._take[1]}: this take is still running. Stop it first.")
+            self._take = Recorder(Path(path), self.settings.height), Path(path), time.monotonic()
+            self._snapshot = replace(self._snapshot, recording=0.0)
+
+    def stop_recording(self) -> Path:
+        """The take's file, which `read_motion` opens."""
+        with self._lock:
+            if self._take is None:
+                raise KinemimeError("No take is being recorded. Start one first.")
+            (recorder, path, _), self._take = self._take, None
+            self._snapshot = replace(self._snapshot, recording=None)
+        recorder.close()
+        return path
+
+    def tick(self) -> Snapshot:
+        """Take in packets until the next frame is due, and then make it."""
+        while self._assignments:
+            self._receiver.assign(*self._assignments.popleft())
+        self._receiver.poll(0)
+        while (wait := self._due - time.monotonic()) > 0:
+            self._receiver.poll(wait)
+        now = time.monotonic()
+        self._due = max(self._due + 1 / self.settings.fps, now)
+        with self._lock:
+            self._snapshot = self._frame(now, now - self._drained)
+        self._drained = now
+        return self._snapshot
+
+    def _run(self) -> None:
+        try:
+            with single_threaded():
+                while not self._stopping.is_set():
+                    self.tick()
+        except Exception as error:  # no motor may stay armed behind a thread that has died
+            self.disarm()
+            self._snapshot = replace(self._snapshot, problem=f"Capture stopped: {error}")
+            raise
+
+    def _frame(self, now: float, seconds: float) -> Snapshot:
+        receiver, wearer, shot = self._receiver, self._wearer, self._snapshot
+        readings = receiver.readings(now, self.settings.prediction)
+        jumped = self._calibrate_if_due(readings, now)
+        calibrated, goal = receiver.absolute or wearer.calibrated, None
+        if readings and calibrated:
+            body = wearer.step(readings, seconds, absolute=receiver.absolute, root=receiver.root)
+            shot = replace(shot, body=body)
+            if self._stream:
+                if jumped:
+                    self._stream.restart()
+                frame = self._stream.step(body, seconds)
+                shot = replace(shot, root=frame.root[0], values=frame.values[0])
+                goal = None if jumped else shot.values  # which has the output ramp in again
+            self._record(now, body)
+        output = self._output
+        sent = output.step(goal, seconds) if output else None
+        armed, done = bool(output and output.armed), time.monotonic()
+        if now - self._surveyed > _STATUS_SECONDS:
+            self._surveyed = now
+            shot = replace(shot, sensors=(*receiver.sensors(now),), dropped=dict(receiver.dropped))
+        return replace(
+            shot,
+            sent=sent if armed else None,
+            calibrated=calibrated,
+            countdown=self._calibration and self._calibration[0] - now,
+            armed=armed,
+            recording=self._take and now - self._take[2],
+            latency=done - self._drained,
+            time=done,
+            problem=receiver.problem or (output and output.problem) or self._problem,
+        )
+
+    def _calibrate_if_due(self, readings: dict[str, Floats], now: float) -> bool:
+        wearer, settings, simulator = self._wearer, self.settings, self.simulator
+        whole = simulator and len(readings) == len(simulator.suit.segments)
+        if simulator and whole and self._simulated_poses[:1] == [simulator.calibrating(now)]:
+            self._calibration = now, self._simulated_poses.pop(0) == "second"
+        if self._receiver.wants_calibration() or (
+            settings.recalibrate_on_pose and not self._take and wearer.holds_pose(readings, now)
+        ):
+            self._calibration = self._calibration or (now, False)
+        if self._calibration is None or now < self._calibration[0]:
+            return False
+        (_, second), self._calibration = self._calibration, None
+        if self._receiver.absolute:
+            return False
+        try:
+            if not readings:
+                raise KinemimeError("No sensor with a body part is sending. Check the suit.")
+            if second:
+                wearer.calibrate_second(readings)
+            else:
+                wearer.calibrate(readings, "t" if simulator else settings.pose)
+        except KinemimeError as error:
+            self._problem = f"Not calibrated. {error}"
+            return False
+        self._problem = None
+        return True
+
+    def _record(self, now: float, body: BodyFrame) -> None:
+        try:
+            if self._take:
+                self._take[0].add(now - self._take[2], body)
+        except KinemimeError as error:
+            self._problem = str(error)
