@@ -5,6 +5,7 @@ import bpy
 from ..scene import following
 from . import (
     binding,
+    capture,
     design,
     edit,
     export,
@@ -15,6 +16,7 @@ from . import (
     hands,
     imports,
     keypoints,
+    live,
     preview,
     properties,
     report,
@@ -28,6 +30,7 @@ from . import (
 CLASSES = (
     *properties.CLASSES,
     *imports.CLASSES,
+    *capture.CLASSES,
     *segments.CLASSES,
     *graph.CLASSES,
     *routines.CLASSES,
@@ -53,9 +56,11 @@ def register() -> None:
         bpy.utils.register_class(cls)
     bpy.types.Scene.kinemime = bpy.props.PointerProperty(type=properties.Workbench)  # type: ignore[attr-defined, func-returns-value]
     following.start()
+    live.start_watching()
 
 
 def unregister() -> None:
+    live.stop_watching()
     following.stop()
     del bpy.types.Scene.kinemime  # type: ignore[attr-defined]
     for cls in reversed(CLASSES):

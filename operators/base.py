@@ -10,7 +10,7 @@ import bpy
 from ..core.errors import KinemimeError, KinemimeWarning
 from ..scene import records
 from ..scene.robot_action import has_motion
-from . import jobs
+from . import jobs, live
 from .properties import chosen, workbench
 
 _PATH_OPTIONS: set[Any] = {"SKIP_SAVE"}
@@ -36,6 +36,8 @@ class Step(bpy.types.Operator):
         """Raise the reason why the step cannot be taken now. Every redraw calls this."""
         if jobs.running():
             raise KinemimeError("A solve is running. Wait for it, or press Esc.")
+        if live.current():
+            raise KinemimeError("The armatures are following a suit. Stop the capture first.")
         for role in cls.needs:
             if role == "motion":
                 if not has_motion(chosen(context, "robot")):

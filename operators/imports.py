@@ -5,32 +5,25 @@ from typing import Any
 import bpy
 from bpy.props import StringProperty
 
-from ..core import read_motion
+from ..core import Clip, read_motion
 from ..scene import stage
 from ..scene.person import add_person
 from ..scene.timeline import show_frames
 from .base import FileStep
 from .properties import SourceProperties, workbench
 
+MOTION_FILES = "*.bvh;*.fbx;*.take"
+
 
 class ImportMotion(SourceProperties, FileStep):
     bl_idname = "kinemime.import_motion"
     bl_label = "Import Motion"
-    bl_description = "Import a person's motion from a BVH or FBX file"
+    bl_description = "Import a person's motion from a BVH or FBX file, or a take"
 
-    filter_glob: StringProperty(default="*.bvh;*.fbx", options={"HIDDEN"})
+    filter_glob: StringProperty(default=MOTION_FILES, options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        clip = read_motion(self.path(), self.source_options())
-        bench = workbench(context)
-        stage.hide_replaced(bench.source)
-        person, leg = add_person(scene, clip), clip.figure.leg_length
-        stage.stand_beside(person, None, 1.0, stage.GAP * leg)
-        bench.source = person
-        if not bpy.app.background:
-            stage.look_at(context.screen, person, leg * person.scale.x)
-        show_frames(scene, person)
-        return f"Imported {person.name}: {clip.frame_count} frames at {clip.fps:.4g} fps"
+        return make_source(context, scene, read_motion(self.path(), self.source_options()))
 
     def draw(self, _: bpy.types.Context) -> None:
         layout: Any = self.layout
@@ -39,6 +32,21 @@ class ImportMotion(SourceProperties, FileStep):
             layout.prop(self, name)
         if self.use_floor:
             layout.prop(self, "floor")
+
+
+def make_source(
+    context: bpy.types.Context, scene: bpy.types.Scene, clip: Clip, *, look: bool = True
+) -> str:
+    """Add the person as the source, `look` at them, and say so."""
+    bench = workbench(context)
+    stage.hide_replaced(bench.source)
+    person, leg = add_person(scene, clip), clip.figure.leg_length
+    stage.stand_beside(person, None, 1.0, stage.GAP * leg)
+    bench.source = person
+    if look and not bpy.app.background:
+        stage.look_at(context.screen, person, leg * person.scale.x)
+    show_frames(scene, person)
+    return f"Imported {person.name}: {clip.frame_count} frames at {clip.fps:.4g} fps"
 
 
 CLASSES = (ImportMotion,)

@@ -16,9 +16,17 @@ from bpy.props import (
 from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from ..core.settings import MAX_FPS, Axis, HandPose, Settings, SourceOptions
+from ..scene.avatar import is_avatar
 from ..scene.hand_figure import is_figure
 from ..scene.robot_record import can_be_robot, is_robot
-from . import binding_table, design_properties, hand_properties, lists, move_properties
+from . import (
+    binding_table,
+    capture_properties,
+    design_properties,
+    hand_properties,
+    lists,
+    move_properties,
+)
 from .numbers import as_typed
 from .segment_lists import mark_moves
 
@@ -221,7 +229,7 @@ class FrameRange(bpy.types.PropertyGroup):
 
 
 def _is_source(_: Any, obj: bpy.types.Object) -> bool:
-    return obj.type == "ARMATURE" and not is_robot(obj) and not is_figure(obj)
+    return obj.type == "ARMATURE" and not (is_robot(obj) or is_figure(obj) or is_avatar(obj))
 
 
 def _is_robot(_: Any, obj: bpy.types.Object) -> bool:
@@ -262,6 +270,7 @@ class Workbench(bpy.types.PropertyGroup):
         options={"HIDDEN"},
     )
     table: PointerProperty(type=binding_table.Table)
+    capture: PointerProperty(type=capture_properties.CaptureProperties)
     moves: PointerProperty(type=move_properties.Moves)
     hands: PointerProperty(type=hand_properties.Hands)
     solve: PointerProperty(type=SolveProperties)
@@ -302,6 +311,7 @@ def chosen(context: bpy.types.Context, role: str) -> bpy.types.Object:
 
 CLASSES = (
     *binding_table.CLASSES,
+    *capture_properties.CLASSES,
     *design_properties.CLASSES,
     *lists.CLASSES,
     *move_properties.CLASSES,

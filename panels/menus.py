@@ -18,6 +18,14 @@ class SamplesMenu(bpy.types.Menu):
         _offer(self.layout, "kinemime.import_motion", sample_names())
 
 
+class SimulationsMenu(bpy.types.Menu):
+    bl_idname = "KINEMIME_MT_simulations"
+    bl_label = "Simulate a Sample"
+
+    def draw(self, _: bpy.types.Context) -> None:
+        _offer(self.layout, "kinemime.simulate_capture", sample_names())
+
+
 class PresetsMenu(bpy.types.Menu):
     bl_idname = "KINEMIME_MT_presets"
     bl_label = "Preset Robots"
@@ -39,4 +47,4 @@ def _offer(layout: Any, operator: str, names: Iterable[str]) -> None:
         layout.operator(operator, text=name.replace("_", " ").title()).filepath = name
 
 
-CLASSES = (SamplesMenu, PresetsMenu, DesignsMenu)
+CLASSES = (SamplesMenu, SimulationsMenu, PresetsMenu, DesignsMenu)

@@ -6,7 +6,7 @@ import bpy
 
 from ..operators.solve import Retarget
 from ..scene.pacing import is_in_step
-from . import binding, design, hands, moves, review, robot
+from . import binding, capture, design, hands, moves, review, robot
 from .menus import SamplesMenu
 from .section import Folded, ForBody, Section, frame_range, long_step, paragraph
 
@@ -81,6 +81,7 @@ class ExportPanel(Section):
 
 CLASSES = (
     SourcePanel,
+    *capture.CLASSES,
     *moves.CLASSES,
     *robot.CLASSES,
     *binding.CLASSES,

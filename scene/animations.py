@@ -23,7 +23,7 @@ def add_animation(
 ) -> tuple[bpy.types.Object, list[bpy.types.PoseBone]]:
     """A new armature that plays the animation from the scene's start, and its bones in order."""
     skeleton = animation.skeleton
-    obj, bones = new_armature(scene, name, _plan_bones(skeleton))
+    obj, bones = new_armature(scene, name, plan_bones(skeleton))
     records.store(obj.data, "skeleton", {})  # type: ignore[arg-type]
     writer = new_action(scene, obj, name, scene.frame_start, animation.frame_count, animation.fps)
     for index, bone in enumerate(bones):
@@ -82,7 +82,7 @@ def rest_positions(skeleton: Skeleton) -> Floats:
     return positions
 
 
-def _plan_bones(skeleton: Skeleton) -> list[BonePlan]:
+def plan_bones(skeleton: Skeleton) -> list[BonePlan]:
     heads = rest_positions(skeleton)
     shortest = _SHORTEST_BONE * max(float(length(np.ptp(heads, axis=0))), 0.1)
     plans = []

@@ -15,7 +15,7 @@ from ..core.trees import lineage
 from .animations import rest_positions
 from .meshes import new_mesh_object
 
-_COLOUR = (0.87, 0.62, 0.4, 1.0)
+SKIN = (0.87, 0.62, 0.4, 1.0)
 # Radii, in leg lengths, of what hangs from each part until the next part begins.
 _RADII = {
     **{"pelvis": 0.07, "chest": 0.046, "head": 0.03},
@@ -54,7 +54,7 @@ def _shapes(clip: Clip) -> list[tuple[int, Shape]]:
             continue
         fingers = part == "wrist" and len(skeleton.children[above[0]]) > 2
         radius = leg * (_FINGER_RADIUS if fingers else _RADII[part])
-        shapes.append((parent, _capsule(heads[parent], reaches[bone], radius)))
+        shapes.append((parent, capsule(heads[parent], reaches[bone], radius)))
     if (head := roles.get("head")) is not None:
         crown = max(
             (reaches[bone] for bone in skeleton.children[head]),
@@ -62,10 +62,10 @@ def _shapes(clip: Clip) -> list[tuple[int, Shape]]:
             default=reaches[head],
         )
         rise = leg * _HEAD_RADIUS * unit(crown)
-        shapes.append((head, _capsule(heads[head] + 0.6 * rise, 0.4 * rise, leg * _HEAD_RADIUS)))
+        shapes.append((head, capsule(heads[head] + 0.6 * rise, 0.4 * rise, leg * _HEAD_RADIUS)))
     if clip.anatomy.has_arms:
         shapes.append((roles["chest"], _ribcage(clip, heads[roles["chest"]])))
-    return shapes or [(roles["pelvis"], _capsule(heads[roles["pelvis"]], np.zeros(3), leg / 10))]
+    return shapes or [(roles["pelvis"], capsule(heads[roles["pelvis"]], np.zeros(3), leg / 10))]
 
 
 def _ribcage(clip: Clip, origin: Floats) -> Shape:
@@ -77,10 +77,10 @@ def _ribcage(clip: Clip, origin: Floats) -> Shape:
     width = length(left - right)
     size = np.array([0.28 * width, 0.42 * width, 0.4 * length(rise)])
     pose = transform(frame_from(left - right, rise), origin + top - 0.3 * rise)
-    return Shape("ellipsoid", size, pose, colour=_COLOUR)
+    return Shape("ellipsoid", size, pose, colour=SKIN)
 
 
-def _capsule(start: Floats, reach: Floats, radius: float) -> Shape:
+def capsule(start: Floats, reach: Floats, radius: float) -> Shape:
     axes = np.array(Vector(reach.tolist()).to_track_quat("Z", "Y").to_matrix())
     size = np.array([radius, radius, length(reach) / 2])
-    return Shape("capsule", size, transform(axes, start + reach / 2), colour=_COLOUR)
+    return Shape("capsule", size, transform(axes, start + reach / 2), colour=SKIN)

@@ -14,7 +14,7 @@ from ..core.robot.linkage import linkage_of
 from ..core.robot.model import Robot
 from ..core.robot.motion import RobotMotion
 from .armatures import quaternion_keys, rest_of
-from .curves import Channels, NewAction, curves_of, replace_keys, strips_of
+from .curves import Channels, curves_of, replace_keys, strips_of
 from .poses import rigid_part, sample_poses
 from .rig_channels import (
     Sampler,
@@ -45,7 +45,9 @@ def key_motion(
     rig = rig_for(obj, motion.robot)
     writer = new_action(scene, obj, name, start, motion.frame_count, motion.fps)
     _release(obj, rig)
-    _key_root(writer, obj.pose.bones[rig.bones[0]], rig, motion.root_poses())
+    root = obj.pose.bones[rig.bones[0]]
+    for channel, keys in _root_keys(root, rig, motion.root_poses()):
+        writer.key(root, channel, keys)
     moved = (motion.joint_values - rig.robot.reference) / rig.units()
     for bone, kind, own in _channels(obj, rig):
         axes, values = [each.axis for each in own.values()], np.zeros((len(moved), 3))
@@ -93,6 +95,15 @@ def pose_of(obj: Any) -> tuple[Floats, Floats]:
     """The (4, 4) root pose and (J,) joint values that it has now, keyed or not."""
     root, values = _now(obj, rig_of(obj), None)
     return root[0], values[0]
+
+
+def set_pose(obj: Any, rig: Rig, root_pose: Floats, values: Floats) -> None:
+    """Give it a (4, 4) root pose and (J,) joint values, without keys."""
+    root = obj.pose.bones[rig.bones[0]]
+    for channel, keys in _root_keys(root, rig, root_pose[None]):
+        setattr(root, channel, keys[0])
+    for bone, channel, index, column in _columns(obj, rig, set(range(len(values))), values[None]):
+        getattr(bone, channel)[index] = column[0]
 
 
 def pose_followers(obj: Any, rig: Rig, shown: Any) -> None:
@@ -216,21 +227,21 @@ def _release(obj: Any, rig: Rig) -> None:
         warn(f"{obj.name}: the driver on {drivers[0].data_path} may override the keys. Mute it.")
 
 
-def _key_root(writer: NewAction, root: Any, rig: Rig, poses: Floats) -> None:
+def _root_keys(root: Any, rig: Rig, poses: Floats) -> Iterator[tuple[str, Floats]]:
     rest = rig.frames(rest_of(root)[None])[0]
     basis = np.linalg.inv(rest) @ poses @ np.linalg.inv(rig.root_to_bone)
     offsets = basis[:, :3, 3] / rig.scale
     if not root.bone.use_local_location:
-        offsets = rotate(_location_axes(root).T, offsets)
-    writer.key(root, "location", offsets)
+        offsets = rotate(location_axes(root).T, offsets)
+    yield "location", offsets
     if root.rotation_mode == "QUATERNION":
-        writer.key(root, "rotation_quaternion", quaternion_keys(basis[:, :3, :3]))
+        yield "rotation_quaternion", quaternion_keys(basis[:, :3, :3])
     else:
         free = [Freedom(root.name, "hinge", axis) for axis in range(3)]
-        writer.key(root, *rotation_keys(root, angles_within(root, free, basis[:, :3, :3])))
+        yield rotation_keys(root, angles_within(root, free, basis[:, :3, :3]))
 
 
-def _location_axes(bone: Any) -> Floats:
+def location_axes(bone: Any) -> Floats:
     """(3, 3) the axes of a bone's location in its own, which without Local Location differ."""
     if bone.bone.use_local_location:
         return np.eye(3)
@@ -258,7 +269,7 @@ def _from_keys(obj: Any, rig: Rig, sample: Sampler) -> tuple[Floats, Floats]:
         moved[:, index] = clamped(obj.pose.bones[each.bone], each, moved[:, index])
     root, change = obj.pose.bones[rig.bones[0]], np.eye(4)
     for bone in (*reversed(root.parent_recursive), root):
-        offsets = rotate(_location_axes(bone), sample(bone, "location"))
+        offsets = rotate(location_axes(bone), sample(bone, "location"))
         basis = transform(rotations_of(bone, sample), offsets)
         change = change @ rest_of(bone) @ basis @ np.linalg.inv(rest_of(bone))
     return rig.frames(change @ rest_of(root)) @ rig.root_to_bone, _values(rig, moved)

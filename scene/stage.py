@@ -98,12 +98,15 @@ def look_over(screen: Any, size: float) -> None:
             view.view_distance = 2.4 * size
 
 
-def look_at(screen: Any, person: bpy.types.Object, leg_length: float) -> None:
-    """Turn the viewports to face an imported person and the place of the robot beside them."""
+def look_at(screen: Any, person: bpy.types.Object, leg_length: float, aside: float = -0.3) -> None:
+    """Turn the viewports to face an imported person and the place of the robot beside them.
+
+    They look `aside` leg lengths to the person's left.
+    """
     for area in screen.areas if screen else ():
         view = area.spaces.active.region_3d if area.type == "VIEW_3D" else None
         if view and view.view_perspective != "CAMERA":
-            view.view_location = person.location + leg_length * Vector((0, -0.3, 0.9))
+            view.view_location = person.location + leg_length * Vector((0, aside, 0.9))
             view.view_rotation = Euler((1.4, 0, 1.3)).to_quaternion()
             view.view_distance = 5 * leg_length
 
