@@ -11,15 +11,13 @@ from typing import Literal, Self
 
 from ..errors import KinemimeError, suggest
 from ..human.clip import Clip
-from ..settings import check_number
 from ..suit.model import SEGMENTS
+from ..suit.settings import Pose
 from ..suit.simulation import simulate_suit
 from . import packet
+from .settings import SimulationSettings
 from .suit_senders import SENDERS
 
-LOSS = 0.02
-JITTER = 0.003
-DROPOUTS = 0.05
 DROPOUT_SECONDS = 0.5
 _STALE = 0.5  # seconds; after a longer stall, frames are skipped rather than sent in a rush
 
@@ -29,10 +27,7 @@ class Simulator:
 
     Args:
         address: A receiver on this machine.
-        loss: The share of packets that are lost.
-        jitter: Seconds, the mean of a packet's random delay. Packets may overtake each other.
-        dropouts: How often, per second of motion, some device falls silent for half a second.
-        loop: Play the motion back and forth for ever, so that it never jumps.
+        loss, jitter, dropouts, loop: As in `SimulationSettings`.
 
     Attributes:
         started: The `time.monotonic` of the suit's first frame.
@@ -43,26 +38,24 @@ class Simulator:
         clip: Clip,
         address: tuple[str, int] | None,
         protocol: str = "kinemime",
-        loss: float = LOSS,
-        jitter: float = JITTER,
-        dropouts: float = DROPOUTS,
-        loop: bool = False,
+        loss: float = SimulationSettings.loss,
+        jitter: float = SimulationSettings.jitter,
+        dropouts: float = SimulationSettings.dropouts,
+        loop: bool = SimulationSettings.loop,
         seed: int = 0,
+        pose: Pose = "t",
     ) -> None:
         if protocol not in SENDERS:
             raise KinemimeError(f"Unknown protocol '{protocol}'. {suggest(protocol, SENDERS)}")
-        check_number("loss", loss, 0, 1)
-        check_number("jitter", jitter, 0, 1)
-        check_number("dropouts", dropouts, 0, 100)
+        self._network = SimulationSettings(loss=loss, jitter=jitter, dropouts=dropouts, loop=loop)
         self.address = _loopback(address)
-        self.suit = simulate_suit(clip, seed=seed)
+        self.suit = simulate_suit(clip, seed=seed, pose=pose)
         self.started = time.monotonic()
-        self._protocol, self._loop = protocol, loop
+        self._protocol = protocol
         self._whole_body = protocol in ("vmc", "mocopi")
-        self._loss, self._jitter, self._dropouts = loss, jitter, dropouts
         self._random = random.Random(seed)
         self._last = len(self.suit.readings) - 1
-        self._first = max(self._last - int(clip.duration * self.suit.fps + 1e-6), 0)
+        self._first = round(self.suit.start * self.suit.fps)
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="kinemime-suit", daemon=True)
 
@@ -106,25 +99,28 @@ class Simulator:
 
     def _fold(self, number: float) -> float:
         span = self._last - self._first
-        if number <= self._last or not self._loop or not span:
+        if number <= self._last or not self._network.loop or not span:
             return min(number, self._last)
         return self._first + abs((number - self._last) % (2 * span) - span)
 
     def _run(self) -> None:
         in_flight: list[tuple[float, int, bytes]] = []
         quiet_until = [0.0] * len(self._senders)
-        for number in itertools.count() if self._loop else range(self._last + 1):
+        for number in itertools.count() if self._network.loop else range(self._last + 1):
             due = self.started + number / self.suit.fps
             self._deliver(in_flight, due)
             if self._closing.wait(due - time.monotonic()):
                 return
             if time.monotonic() - due > _STALE:
                 continue
-            if number > self._first and self._random.random() < self._dropouts / self.suit.fps:
+            if (
+                number > self._first
+                and self._random.random() < self._network.dropouts / self.suit.fps
+            ):
                 quiet_until[self._random.randrange(len(quiet_until))] = due + DROPOUT_SECONDS
             for index, data in self._datagrams(number):
-                if due >= quiet_until[index] and self._random.random() >= self._loss:
-                    delay = self._jitter * self._random.expovariate(1)
+                if due >= quiet_until[index] and self._random.random() >= self._network.loss:
+                    delay = self._network.jitter * self._random.expovariate(1)
                     heapq.heappush(in_flight, (due + delay, index, data))
         self._deliver(in_flight, float("inf"))
 

@@ -8,7 +8,6 @@ from .heading import HeadingGuard
 from .quaternions import Quaternion, Vector, turn_between, turned
 from .wire import BadPacket
 
-MAX_AHEAD = 0.1  # seconds of prediction
 _COAST = 0.06  # seconds for which a sensor that has gone quiet is taken to turn on
 _MAX_SAMPLES = 256
 # Seconds over which angular velocity is measured. Arrival times jitter, so they need longer.
@@ -55,10 +54,12 @@ class Track:
             raise BadPacket("late")
         newest = at == len(times)
         if self.guard:
-            if newest and times:
+            # One sample tells no speed, unless the sensor was silent because it was still.
+            if newest and len(times) >= (2 if stamped else 1):
                 seconds = time - times[-1] if interval is None else interval
                 if self.guard.watch(rotation, rotations[-1], self._spin, seconds, disturbed):
                     self._jumped = time
+            self.guard.disturbed = disturbed if newest else self.guard.disturbed
             rotation = self.guard.corrected(rotation)
         times.insert(at, time)
         rotations.insert(at, rotation)
@@ -70,7 +71,7 @@ class Track:
     def at(self, now: float, ahead: float) -> Quaternion:
         times, rotations = self.times, self._rotations
         now -= self.clock.offset if self._stamped else 0.0
-        ahead = min(ahead, MAX_AHEAD)
+        ahead = min(ahead, WINDOW)
         after = bisect_left(times, now + ahead)
         if after == 0:
             return rotations[0]
