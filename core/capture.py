@@ -5,16 +5,24 @@ The names here are kept from release to release, as those of `kinemime.core` are
 
 from .formats.servo_map import read_servo_map, write_starting_servo_map
 from .formats.take_file import read_take
+from .live.inputs import InputSettings
 from .live.outputs import Output, OutputSettings
 from .live.recorder import Recorder
+from .live.session import Session, Snapshot
+from .live.settings import LiveSettings, SimulationSettings
 from .suit.model import SEGMENTS, BodyFrame
 
 __all__ = [
     "SEGMENTS",
     "BodyFrame",
+    "InputSettings",
+    "LiveSettings",
     "Output",
     "OutputSettings",
     "Recorder",
+    "Session",
+    "SimulationSettings",
+    "Snapshot",
     "read_servo_map",
     "read_take",
     "write_starting_servo_map",

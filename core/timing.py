@@ -46,7 +46,7 @@ def sample_smoothly(values: Floats, fps: float, times: Floats) -> Floats:
 def blur(values: Floats, frames: float) -> Floats:
     """Gaussian smoothing over time with a deviation of `frames`; steady motion passes unchanged."""
     reach = min(int(3 * frames + 0.5), len(values) - 1)
-    if reach < 1:
+    if reach < 1 or len(values) < 3:
         return values
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / frames) ** 2)
     widths = [(reach, reach)] + [(0, 0)] * (values.ndim - 1)

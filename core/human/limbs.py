@@ -194,7 +194,8 @@ def _are_legs(body: Body, legs: Pair, arms: Pair | None) -> bool:
         return legs.named >= 0 or arms.named < 0
     pointing = np.sum([body.span(limb[0], limb[2]) for limb in legs.limbs], axis=0)
     tips = [body.span(legs.base, body.longest_chain(b)[-1]) for b in body.children[legs.base]]
-    beside = sum((dot(tip, pointing) / dot(pointing, pointing)).mean() > 0.45 for tip in tips)
+    span = dot(pointing, pointing) + 1e-12  # arms in a T-pose point nowhere on average
+    beside = sum((dot(tip, pointing) / span).mean() > 0.45 for tip in tips)
     # Without arms to vouch for them, legs must be the skeleton's main limbs.
     main = (
         legs.length

@@ -1,6 +1,7 @@
 """The terms that make a robot look like a person."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -149,12 +150,14 @@ def _orientations(pairing: Pairing, figure: Figure, stance: Stance, gain: float)
     return [Orientations(np.array(bodies), np.array(local), *stacked, np.array(bases))]
 
 
+@lru_cache(maxsize=8)
 def _foot_freedoms(build: Build, leg: Limb) -> Floats:
     """(3,) whether the foot can roll, pitch and yaw without taking the leg out of line."""
     turning = np.abs(build.rest.axes[leg.outer_bodies] @ build.axes).max(axis=0, initial=0) > 0.5
     return np.array([turning[0], turning[1], turning[2] or leg.twists])
 
 
+@lru_cache(maxsize=2)
 def _palm_axes(pairing: Pairing, side: str) -> Floats | None:
     """(3, 3) a hand's frame as `Figure` has it, where the robot's fingers show it."""
     hand = pairing.hands.get(side)
@@ -168,6 +171,7 @@ def _palm_axes(pairing: Pairing, side: str) -> Floats | None:
     return local
 
 
+@lru_cache(maxsize=8)
 def _hand_axes(build: Build, arm: Limb) -> Floats:
     """(3, 3) a hand's frame as `Figure` has it, taking the wrist to be neutral at rest."""
     start, end = (build.at_rest(point) for point in arm.segments[-1])
