@@ -105,7 +105,7 @@ def refresh() -> float | None:
         if scene is None:
             raise KinemimeError("Its scene is gone.")
         # A render's thread reads the scene meanwhile.
-        if not bpy.app.is_job_running("RENDER"):
+        if not bpy.app.is_job_running("RENDER"):  # type: ignore[func-returns-value]
             shot = capture.session.snapshot()
             capture.stage.show(shot)
             scene.kinemime.capture.keep_up(capture.session, shot.sensors)

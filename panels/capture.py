@@ -21,9 +21,10 @@ class SensorList(Listing):
     def fill(self, layout: Any, item: Any) -> None:
         status = next((each for each in _snapshot().sensors if each.name == item.name), None)
         layout.alert = bool(status and status.low_battery)
-        parts = layout.split(factor=0.55, align=True)
-        names = parts.split(factor=0.4, align=True)
-        names.label(text=item.name, translate=False)
+        parts = layout.split(factor=0.54, align=True)
+        names = parts.row(align=True)
+        if item.segment == "none":
+            names.label(text=item.name, translate=False)
         names.prop(item, "segment", text="")
         figures = parts.row(align=True)
         if status is None or status.silent:
@@ -128,8 +129,8 @@ def _doing(capture: live.Capture, shot: Snapshot) -> str:
 
 def _sensors(layout: Any, context: bpy.types.Context, settings: Any) -> None:
     column = layout.column(align=True)
-    parts = column.split(factor=0.53, align=True)
-    parts.label(text="  Sensor")
+    parts = column.split(factor=0.49, align=True)
+    parts.label(text="  Body Part")
     figures = parts.row(align=True)
     for text in ("Hz", "Loss", "Batt."):
         figures.label(text=text)
@@ -137,6 +138,8 @@ def _sensors(layout: Any, context: bpy.types.Context, settings: Any) -> None:
     column.template_list(
         SensorList.bl_idname, "", settings, "sensors", settings, "active", rows=rows
     )
+    if 0 <= settings.active < len(settings.sensors):
+        column.label(text=f"Sensor {settings.sensors[settings.active].name}", translate=False)
     shot = _snapshot()
     if low := [each.segment or each.name for each in shot.sensors if each.low_battery]:
         paragraph(layout, context, f"Low battery: {', '.join(low).replace('_', ' ')}", "ERROR")

@@ -36,7 +36,7 @@ def add_avatar(scene: bpy.types.Scene, avatar: Avatar) -> tuple[Any, dict[str, s
     armature: Any = obj.data
     records.store(armature, "skeleton", {})
     obj.select_set(False)
-    bones = character_bones(scene, obj)
+    bones = character_bones(obj)
     heads = dict(zip(skeleton.names, rest_positions(skeleton), strict=True))
     points = {role: heads[name] for role, name in bones.items()}
     segments, roles, shapes = zip(*_shapes(points, avatar.leg_length), strict=True)
@@ -49,12 +49,13 @@ def add_avatar(scene: bpy.types.Scene, avatar: Avatar) -> tuple[Any, dict[str, s
     body.data.materials.append(material(_RED))
     owned = [(name, span.start, span.stop) for name, span in zip(segments, spans, strict=True)]
     records.store(body, "avatar", owned)
-    records.store(obj, "avatar", [])
+    for owner in (obj, obj.users_collection[0]):
+        records.store(owner, "avatar", [])
     return obj, bones
 
 
-def is_avatar(obj: bpy.types.Object) -> bool:
-    """Whether it is the avatar's armature or its body."""
+def is_avatar(obj: bpy.types.ID) -> bool:
+    """Whether it is the avatar's armature, its body or their collection."""
     return records.has(obj, "avatar")
 
 
@@ -79,9 +80,8 @@ def remove_avatars() -> None:
     data: Any = bpy.data
     objects = list(filter(is_avatar, data.objects))
     own = {part for obj in objects for part in (obj, obj.data)}
-    homes = {home for obj in objects for home in obj.users_collection}
-    emptied = [home for home in data.collections if home in homes and {*home.all_objects} <= own]
-    if own:
+    emptied = [home for home in data.collections if is_avatar(home) and {*home.all_objects} <= own]
+    if own or emptied:
         data.batch_remove([*own, *emptied])
 
 

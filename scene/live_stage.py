@@ -12,6 +12,7 @@ from . import stage
 from .armatures import check_readable
 from .avatar import add_avatar, redden, remove_avatars
 from .borrowing import borrow, give_back, is_borrowed
+from .person import known_bones
 from .puppet import Puppet, character_bones
 from .rig_model import rig_of
 from .robot_action import set_pose
@@ -29,7 +30,7 @@ class LiveStage:
             check_keyable(obj)
         self._puppets = {}
         if character:
-            bones = character_bones(scene, character)
+            bones = known_bones(character) or character_bones(character)
             self._puppets[character.session_uid] = Puppet(character, bones, avatar)
         self._robot = (robot.session_uid, rig_of(robot)) if robot else None
         figure, bones = add_avatar(scene, avatar)

@@ -67,10 +67,16 @@ def clip_frames(scene: bpy.types.Scene, obj: bpy.types.Object, clip: Clip) -> Fl
         return frames_of(scene, obj)[0][-clip.frame_count :]
 
 
+def known_bones(obj: bpy.types.Object) -> dict[str, str]:
+    """Bone names by role as they were found at import, if it still has those bones."""
+    known, names = records.load(own_action(obj), "clip"), skeleton_of(obj).names
+    return dict(known["bones"]) if known and set(known["bones"].values()) <= set(names) else {}
+
+
 def find_bones(scene: bpy.types.Scene, obj: bpy.types.Object) -> dict[str, str]:
     """Bone names by role, from a glance at the motion."""
-    known, names = records.load(own_action(obj), "clip"), skeleton_of(obj).names
-    if known and set(known["bones"].values()) <= set(names):
-        return dict(known["bones"])
+    if known := known_bones(obj):
+        return known
+    names = skeleton_of(obj).names
     anatomy = find_anatomy(animation_of(scene, obj, _GLANCE), {})
     return {role: names[bone] for role, bone in anatomy.bones.items()}

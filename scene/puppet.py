@@ -1,9 +1,10 @@
 """Posing any humanoid armature from a suit, whatever its rest pose and the axes of its bones."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-import bpy
 import numpy as np
 from mathutils import Quaternion, Vector
 
@@ -18,7 +19,6 @@ from ..core.suit.avatar import Avatar
 from ..core.suit.model import SEGMENTS, BodyFrame
 from ..core.trees import fork, lineage
 from .armatures import check_readable, to_blender
-from .person import find_bones
 from .poses import Poses, rest_poses
 from .robot_action import location_axes
 
@@ -27,6 +27,7 @@ _SEGMENT_AT = dict(
     zip((*LEG, *ARM), ("thigh", "shin", "foot", "upper_arm", "forearm", "hand"), strict=True)
 )
 _BENT = np.sin(np.radians(20))  # a joint that is bent so far at rest shows its hinge
+_FLEX = 0.15  # radians
 _UPRIGHT = np.cos(np.radians(25))
 
 
@@ -86,17 +87,30 @@ class Puppet:
             obj.pose.bones[name].matrix_basis = to_blender(basis)
 
 
-def character_bones(scene: bpy.types.Scene, obj: Any) -> dict[str, str]:
-    """Bone names by role, from its motion if it has any, or else from its rest pose."""
+def character_bones(obj: Any) -> dict[str, str]:
+    """Bone names by role, from its rest pose, as a character need have no motion."""
     check_readable(obj)
     if obj.matrix_world.is_negative:
         raise KinemimeError(f"{obj.name}: its scale mirrors it. Apply the scale first.")
-    try:
-        return find_bones(scene, obj)
-    except KinemimeError:
-        rest = rest_poses(obj)
-        anatomy = find_anatomy(_still(obj.name, rest, rest.rest[:, :3, 3]), {})
-        return {role: rest.names[bone] for role, bone in anatomy.bones.items()}
+    rest = rest_poses(obj)
+    still = _still(obj.name, rest, rest.rest[:, :3, 3])
+    # A straight arm does not show its elbow or its wrist, so every joint is bent a little.
+    names, tree = rest.names, still.skeleton
+    joints = [
+        parent >= 0 and bool(below) and not _is_twist(name, names[parent])
+        for name, parent, below in zip(names, tree.parents, tree.children, strict=True)
+    ]
+    bends = _FLEX * np.vstack([np.eye(3), -np.eye(3)])
+    turns = still.rotations[:1].repeat(len(bends), axis=0)
+    turns[:, joints, :3] = bends[:, None] / 2
+    flexing = replace(still.cut(np.zeros(len(bends), int)), rotations=unit(turns))
+    return {role: names[bone] for role, bone in find_anatomy(flexing, {}).bones.items()}
+
+
+def _is_twist(name: str, parent: str) -> bool:
+    """Whether a bone is only the next piece of its parent, such as "forearm.L.001"."""
+    suffix = name.removeprefix(parent)
+    return bool(re.search("twist|roll", name.lower()) or re.fullmatch(r"[._]?\d+", suffix))
 
 
 def _still(name: str, rest: Poses, heads: Floats) -> Animation:

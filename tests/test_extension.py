@@ -70,12 +70,12 @@ def test_zip_holds_what_its_manifest_lists(archive):
     assert {Path(name).name.partition("-")[0] for name in wheels} == needed - {"numpy"}
 
 
-def test_files_are_the_only_permission_needed(archive):
-    others = r"import (socket|urllib|http|requests)\b|from (urllib\.request|http)\b|\.clipboard"
+def test_files_and_the_network_are_the_only_permissions_needed(archive):
+    others = r"import (urllib|http|requests)\b|from (urllib\.request|http)\b|\.clipboard"
     with zipfile.ZipFile(archive) as held:
         manifest = tomllib.loads(held.read("blender_manifest.toml").decode())
         sources = {name: held.read(name).decode() for name in held.namelist() if name[-3:] == ".py"}
-    assert list(manifest["permissions"]) == ["files"]
+    assert list(manifest["permissions"]) == ["files", "network"]
     assert [name for name, source in sources.items() if re.search(others, source)] == []
 
 

@@ -1,6 +1,7 @@
 """The Capture panel's operators, with the simulator on loopback ports that the system picks."""
 
 import json
+import os
 import socket
 import threading
 import time
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 from bench import assert_refused, census, ops, registered  # noqa: F401
 from kinemime.core import read_motion
+from kinemime.core.live.packet import Packet, encode
 from kinemime.core.live.simulator import Simulator
 from kinemime.core.suit.avatar import Avatar
 from kinemime.core.suit.model import SEGMENTS, BodyFrame
@@ -87,7 +89,7 @@ def degrees(a, b):
 
 def assert_follows(scene, obj, facing):
     """Blender's own evaluation of the armature, against the avatar's arithmetic."""
-    avatar, bones = Avatar(), character_bones(scene, obj)
+    avatar, bones = Avatar(), character_bones(obj)
     puppet = Puppet(obj, bones, avatar)
     borrow(obj, puppet.carrying, puppet.carrying)
     into_world, hips = Rotation.from_euler("z", facing, degrees=True), []
@@ -163,6 +165,35 @@ def test_a_busy_port_is_reported_and_recoverable(scene):
         assert str(port) in live.trouble()
     assert start(scene) == port
     assert not live.trouble()
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs pseudo-terminals")
+def test_an_unplugged_device_is_shown_and_found_again(scene, tmp_path):
+    def plug():
+        ends = os.openpty()
+        device.unlink(missing_ok=True)
+        device.symlink_to(os.ttyname(ends[1]))
+        return ends
+
+    def unplug(ends):
+        device.unlink()
+        for end in ends:
+            os.close(end)
+
+    options, device = scene.kinemime.capture, tmp_path / "suit"
+    options.transport, options.device = "serial", str(device)
+    ends = plug()
+    ops.start_capture()
+    unplug(ends)
+    until(lambda shot: shot.problem)
+    assert str(device) in live.trouble()
+    ends = plug()
+    until(lambda shot: not shot.problem)
+    os.write(ends[0], encode(Packet(0, 0, 0, (0, 0, 0, 1))))
+    until(lambda shot: shot.sensors)
+    assert [row.segment for row in options.sensors] == ["pelvis"]
+    ops.stop_capture()
+    unplug(ends)
 
 
 def test_output_needs_arming_and_no_file_is_armed(scene, tmp_path):
@@ -250,13 +281,16 @@ def test_a_character_gets_its_action_back_through_undo_and_saving(scene, tmp_pat
     assert np.abs(pose(bpy.data.objects[name]) - own).max() > 0.01
 
 
-def test_only_the_low_part_is_red(scene):
-    obj, bones = add_avatar(scene, Avatar())
-    [mesh] = [child.data for child in obj.children]
-    redden(obj, {"left_forearm"})
+def test_a_low_battery_turns_its_part_red(scene):
+    port, obj = start(scene), bpy.data.objects["Avatar"]
+    [mesh], bones = [child.data for child in obj.children], character_bones(obj)
+    with udp() as suit:
+        for segment, volts in (("left_forearm", 3.1), ("head", 4.0)):
+            said = Packet(SEGMENTS.index(segment), 0, 0, (0, 0, 0, 1), volts)
+            suit.sendto(encode(said), ("127.0.0.1", port))
+    until(lambda shot: len(shot.sensors) == 2)
     red = np.array([face.center for face in mesh.polygons if face.material_index])
-    points = heads(obj, bones)
-    middle = (points["left_elbow"] + points["left_wrist"]) / 2
+    middle = np.mean([obj.data.bones[bones[f"left_{j}"]].head_local for j in ("elbow", "wrist")], 0)
     assert np.linalg.norm(red - middle, axis=1).max() < 0.2
     assert mesh.materials[1].diffuse_color[0] > 10 * mesh.materials[1].diffuse_color[1]
     redden(obj, set())
@@ -290,6 +324,12 @@ def test_a_mixamo_character_follows(scene):
     bpy.ops.import_scene.fbx(filepath=str(DATA / "fbx/mixamo_waving_skin.fbx"))
     [obj] = [each for each in scene.objects if each.type == "ARMATURE"]
     assert_follows(scene, obj, -90)
+    t_pose = BodyFrame(np.tile([0.0, 0, 0, 1], (17, 1)), Avatar().standing_root, np.ones(2, bool))
+    Puppet(obj, character_bones(obj), Avatar()).pose(obj, t_pose)
+    for side in ("Left", "Right"):
+        names = {part: f"mixamorig:{side}Hand{part}1" for part in ("Index", "Pinky")}
+        knuckles = heads(obj, names)
+        assert degrees(knuckles["Index"] - knuckles["Pinky"], np.array([0, -1, 0])) < 20
 
 
 def test_a_character_that_is_no_person_is_refused(scene):
