@@ -54,8 +54,8 @@ class Track:
             raise BadPacket("late")
         newest = at == len(times)
         if self.guard:
-            # One sample tells no speed, unless the sensor was silent because it was still.
-            if newest and len(times) >= (2 if stamped else 1):
+            # A jump shows only against a known speed. An unstamped sensor is quiet when still.
+            if newest and times and (not stamped or times[-1] - times[0] >= _STAMPED_SPAN):
                 seconds = time - times[-1] if interval is None else interval
                 if self.guard.watch(rotation, rotations[-1], self._spin, seconds, disturbed):
                     self._jumped = time
