@@ -3,8 +3,13 @@
 The names here are kept from release to release, as those of `kinemime.core` are.
 """
 
+from .formats.imu_file import read_imu, write_orientations
+from .formats.imu_options import ImuOptions
 from .formats.servo_map import read_servo_map, write_starting_servo_map
 from .formats.take_file import read_take
+from .imu.fusion import fuse
+from .imu.model import ImuRecording
+from .imu.settings import FusionSettings
 from .live.inputs import InputSettings
 from .live.outputs import Output, OutputSettings
 from .live.recorder import Recorder
@@ -15,6 +20,9 @@ from .suit.model import SEGMENTS, BodyFrame
 __all__ = [
     "SEGMENTS",
     "BodyFrame",
+    "FusionSettings",
+    "ImuOptions",
+    "ImuRecording",
     "InputSettings",
     "LiveSettings",
     "Output",
@@ -23,7 +31,10 @@ __all__ = [
     "Session",
     "SimulationSettings",
     "Snapshot",
+    "fuse",
+    "read_imu",
     "read_servo_map",
     "read_take",
+    "write_orientations",
     "write_starting_servo_map",
 ]

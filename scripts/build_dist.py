@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # Blender brings numpy but no scipy. By Blender's Python, the scipy that suits its oldest numpy.
 SCIPY = {"3.11": "scipy==1.15.3", "3.13": "scipy==1.16.3"}
 PILLOW = "pillow==12.2.0"  # the last with wheels for the Linux tag below
-VQF = "vqf==2.1.2"
+VQF = "vqf==2.1.1"  # the last with wheels for that tag too
 PURE = ("pyserial==3.5", "threadpoolctl==3.6.0")
 WHEEL_TAGS = {
     "linux-x64": "manylinux2014_x86_64",

@@ -14,6 +14,7 @@ PAGES = [
     "docs/moves.md",
     "docs/design.md",
     "docs/hands.md",
+    "docs/imu.md",
     "docs/live.md",
 ]
 

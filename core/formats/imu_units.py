@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import product
 
 import numpy as np
 
@@ -28,7 +29,7 @@ _SPELLINGS = {
 }
 _STEPS = (1 / 2100, 1 / 8)  # seconds between the samples of a motion sensor
 _LARGEST_RATE = 75.0  # rad/s: beyond the range of the widest common gyroscope, 4000 deg/s
-_WINDOW = 0.5  # seconds over which pushes and shakes mostly cancel
+_WINDOWS = (0.5, 2.0)  # seconds: bias tells less in a short one, pushes and swings in a long one
 _CLEARLY = 0.7  # a ratio of errors that settles a question
 _MOVEMENT = 0.02  # radians a window: less tells nothing
 _STILL_RATE, _RADIAN_NOISE = 0.1, 0.03  # what a gyroscope at rest stays under, in rad/s
@@ -69,9 +70,11 @@ def guess_gyroscope_unit(times: Floats, values: Floats, witnesses: list[Floats])
     units = {u: UNITS["gyroscope"][u] for u in ("rad/s", "deg/s")}
     units = {unit: scale for unit, scale in units.items() if peak * scale < _LARGEST_RATE}
     moved = False
-    for witness in witnesses:
-        unturned = _wander(times, 0 * values, witness)
-        errors = {unit: _wander(times, values * scale, witness) for unit, scale in units.items()}
+    for window, witness in product(_WINDOWS, witnesses):
+        unturned = _wander(times, 0 * values, witness, window)
+        errors = {
+            unit: _wander(times, values * scale, witness, window) for unit, scale in units.items()
+        }
         moved |= unturned > _MOVEMENT
         for unit, error in errors.items():
             others = [other for name, other in errors.items() if name != unit]
@@ -90,17 +93,18 @@ def guess_gyroscope_unit(times: Floats, values: Floats, witnesses: list[Floats])
 
 def contradicted(times: Floats, rates: Floats, forces: Floats) -> bool:
     """Whether gravity plainly does not turn as (T, 3) rad/s say."""
-    error, unturned = _wander(times, rates, forces), _wander(times, 0 * rates, forces)
-    if error < 5 * _MOVEMENT:
-        return False
-    in_radians = _wander(times, np.degrees(rates), forces)
-    return min(unturned, in_radians) < _CLEARLY * error
+    for window in _WINDOWS:
+        error = _wander(times, rates, forces, window)
+        rivals = (_wander(times, rates * scale, forces, window) for scale in (0, math.degrees(1)))
+        if error < 5 * _MOVEMENT or min(rivals) > _CLEARLY * error:
+            return False
+    return True
 
 
-def _wander(times: Floats, rates: Floats, directions: Floats) -> float:
+def _wander(times: Floats, rates: Floats, directions: Floats, window: float) -> float:
     """About the radians by which a direction moves in a window, with the sensor's turns undone."""
     steps = np.diff(times, prepend=times[0])
-    size = max(min(round(_WINDOW / np.median(steps[1:])), len(times) // 4), 1)
+    size = max(min(round(window / np.median(steps[1:])), len(times) // 4), 1)
     frames = integrate_turns(rates * steps[:, None])
     means = block_means(np.einsum("tij,tj->ti", frames, directions), size)
     length = np.median(np.linalg.norm(directions, axis=1))

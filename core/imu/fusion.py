@@ -3,16 +3,22 @@
 from itertools import pairwise
 
 import numpy as np
+from scipy.ndimage import label, uniform_filter1d
 from scipy.spatial.transform import Rotation, Slerp
 
 from ..arrays import Floats
 from ..errors import KinemimeError, warn
+from ..strapdown import block_means
+from .conditions import undisturbed
 from .filters import Complementary, Kalman, run_filter
 from .model import ImuRecording
 from .settings import FusionSettings
 
 _LONGEST_GAP = 1.0  # seconds without a sample that a filter is still run across
 _EVEN = 0.02  # of a step: how far a sample may lie from its place on an even grid
+_FIELD_STEP = 0.1  # seconds over which the magnetic field is averaged before it is judged
+_LONGEST_DISTURBANCE = 60.0  # seconds; a longer one may be a new place, which VQF adapts to
+_AROUND = 20.0  # seconds of good field that stand in for a disturbed one
 _LONE_STEP = 0.01  # seconds; any will do for a single sample
 
 
@@ -92,10 +98,38 @@ def _fuse_even(readings: Floats, step: float, settings: FusionSettings) -> Rotat
             "The VQF filter needs the package vqf: pip install vqf, or use --filter kalman."
         ) from None
     if settings.filter == "vqf":
+        if magnetometer is not None:
+            level = _rotations(vqf.offlineVQF(gyroscope, accelerometer, None, step)["quat6D"])
+            fields = _bridged(level.apply(magnetometer), step)
+            magnetometer = np.ascontiguousarray(level.apply(fields, inverse=True))
         result = vqf.offlineVQF(gyroscope, accelerometer, magnetometer, step)
     else:
         result = vqf.VQF(step).updateBatch(gyroscope, accelerometer, magnetometer)
-    return Rotation.from_quat(np.roll(result["quat9D" if rest else "quat6D"], -1, axis=1))
+    return _rotations(result["quat9D" if rest else "quat6D"])
+
+
+def _bridged(fields: Floats, step: float) -> Floats:
+    """(T, 3) fields in a level frame, with passing disturbances replaced by the field around them.
+
+    Offline VQF believes whatever either of its passes does, and its backward pass takes a
+    disturbance near the end of a recording for the earth's field.
+    """
+    size = max(round(_FIELD_STEP / step), 1)
+    means = block_means(fields, size)
+    trusted = undisturbed(means, np.tile([0.0, 0, 1], (len(means), 1)), size * step)
+    if not trusted.any():
+        return fields
+    stretches, _ = label(~trusted)
+    passing = ~trusted & (np.bincount(stretches)[stretches] * size * step < _LONGEST_DISTURBANCE)
+    rows = np.arange(len(fields))
+    # The field at the very edge of a disturbance is the least sure, so take a wide mean.
+    steady = uniform_filter1d(means[trusted], round(_AROUND / _FIELD_STEP), axis=0)
+    around = _resampled(rows / size, np.flatnonzero(trusted) + 0.5, steady)
+    return np.where(passing[rows // size, None], around, fields)
+
+
+def _rotations(w_first: Floats) -> Rotation:
+    return Rotation.from_quat(np.roll(w_first, -1, axis=1))
 
 
 def _without_sign_flips(quaternions: Floats) -> Floats:
