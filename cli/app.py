@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from importlib import metadata
 
 from ..core import KinemimeError
-from . import design, footwork, graph, hand, inspect, live, retarget, segment, sequence
+from . import design, footwork, graph, hand, imu, inspect, live, retarget, segment, sequence
 from .terminal import show_warning
 
 # Each imports what only it needs as it runs, so that the others start sooner.
-_COMMANDS = (retarget, hand, inspect, segment, sequence, graph, footwork, design, live)
+_COMMANDS = (retarget, hand, imu, inspect, segment, sequence, graph, footwork, design, live)
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..core.formats.imu_options import ImuOptions
 from ..core.imu.settings import FILTERS, FusionSettings
-from . import flags, imu_body, outputs
+from . import flags, outputs
 
 
 def add_parser(add: flags.AddParser) -> None:
@@ -14,7 +14,6 @@ def add_parser(add: flags.AddParser) -> None:
     parser = add("imu", help=summary, description=summary)
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     _add_fuse(commands.add_parser)
-    imu_body.add_parser(commands.add_parser)
 
 
 def _add_fuse(add: flags.AddParser) -> None:
