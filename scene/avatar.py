@@ -62,18 +62,19 @@ def is_avatar(obj: bpy.types.ID) -> bool:
 def redden(obj: Any, segments: Collection[str]) -> None:
     """Show just these segments in red."""
     for body in filter(is_avatar, obj.children):
+        if records.load(body, "red") == sorted(segments):  # reading the mesh is slow
+            continue
         mesh = body.data
-        corners, shown = np.empty(len(mesh.loops), "i4"), np.empty(len(mesh.polygons), "i4")
-        if body.mode != "OBJECT" or len(corners) != 3 * len(shown):  # someone has edited it
+        corners = np.empty(len(mesh.loops), "i4")
+        if body.mode != "OBJECT" or len(corners) != 3 * len(mesh.polygons):  # it was edited
             continue
         mesh.loops.foreach_get("vertex_index", corners)
-        mesh.polygons.foreach_get("material_index", shown)
         red = np.zeros(len(mesh.vertices), "i4")
         for segment, start, stop in records.load(body, "avatar"):
             red[start:stop] = segment in segments
-        if (red[corners[::3]] != shown).any():
-            mesh.polygons.foreach_set("material_index", red[corners[::3]])
-            mesh.update()
+        mesh.polygons.foreach_set("material_index", red[corners[::3]])
+        mesh.update()
+        records.store(body, "red", sorted(segments))
 
 
 def remove_avatars() -> None:
