@@ -14,7 +14,9 @@ from kinemime.core.formats import servo_map
 from kinemime.core.formats.servo_commands import servo_commands
 from kinemime.core.live.outputs import LONGEST_STEP, Output, OutputSettings
 from kinemime.core.robot.model import Coupling
+from kinemime.core.solver.pd import PdFollower
 from robots_with_loops import write_parallel_ankles
+from scipy.linalg import expm
 from shared_data import ROOT
 
 STEP = 0.01
@@ -111,6 +113,16 @@ def board(tmp_path):
     opened = Board(tmp_path / "board")
     yield opened
     opened.unplug()
+
+
+@pytest.mark.parametrize("damping", [0.3, 1, 5])
+@pytest.mark.parametrize("seconds", [1e-4, 0.02, 100])
+def test_the_follower_integrates_exactly(damping, seconds):
+    follower, rate = PdFollower(BIPED, BIPED.reference, 3, damping), 6 * np.pi
+    system = np.array([[0, 1], [-(rate**2), -2 * damping * rate]])
+    for count in (1, 2, 3):
+        error = (expm(system * seconds * count) @ [-0.1, 0])[0]
+        np.testing.assert_allclose(follower.step(BIPED.reference + 0.1, seconds), 0.1 + error)
 
 
 def test_nothing_leaves_unless_armed_and_arming_starts_from_the_last_pose_sent(listener):

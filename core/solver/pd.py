@@ -1,7 +1,8 @@
 """A follower for live output, which turns any run of goals into motion that motors can make."""
 
+import cmath
+
 import numpy as np
-from scipy.linalg import expm
 
 from ..arrays import Floats
 from ..robot.limits import Limits, motor_limits
@@ -51,13 +52,23 @@ class PdFollower:
         limits = self.limits
         goal = self.values if goal is None else np.where(np.isfinite(goal), goal, self.values)
         goal = np.clip(goal, limits.lower, limits.upper)
-        error, speeds = expm(self._system * seconds) @ [self.values - goal, self.speeds]
+        error, speeds = self._transition(seconds) @ [self.values - goal, self.speeds]
         fastest = np.minimum(limits.speed, top_speed)
         change = np.clip(goal + error - self.values, -fastest * seconds, fastest * seconds)
         values = np.clip(self.values + change, limits.lower, limits.upper)
         self.speeds = np.clip(speeds, -fastest, fastest) * (values == self.values + change)
         self.values = self._coupled(values, fastest * seconds)
         return self.values
+
+    def _transition(self, seconds: float) -> Floats:
+        """The (2, 2) exponential. scipy's wakes BLAS threads, which costs milliseconds at times."""
+        decay = -self._system[1, 1] / 2
+        split = cmath.sqrt(decay**2 + self._system[1, 0])
+        slow, fast = (cmath.exp((sign * split - decay) * seconds) for sign in (1, -1))
+        odd = (slow - fast) / (2 * split) if abs(split * seconds) > 1e-6 else seconds * slow
+        transition: Floats = ((slow + fast) / 2 + odd * decay).real * np.eye(2)
+        transition += odd.real * self._system
+        return transition
 
     def _coupled(self, values: Floats, reach: Floats) -> Floats:
         """A loop at its stop pushes its motors aside, which must break no limit of theirs."""
