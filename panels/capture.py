@@ -57,8 +57,6 @@ class CapturePanel(Folded):
             paragraph(layout, context, trouble, "ERROR")
         if bench.capture.sensors:
             _sensors(layout, context, bench.capture)
-        if not capture:
-            layout.operator("kinemime.import_suit", icon="IMPORT")
 
 
 def _input(layout: Any, context: bpy.types.Context, settings: Any) -> None:
