@@ -24,6 +24,7 @@ def add_parser(add: flags.AddParser) -> None:
     flag("--robot", help="a URDF or MJCF file, or a preset; without one, only record")
     flag("--binding", type=Path, metavar="FILE", help="use a saved binding")
     flag("--record", type=Path, metavar="FILE.take", help="record from calibration on")
+    flag("--save-servos", type=Path, metavar="FILE", help="write a servo file to edit, and stop")
     flag("--seconds", type=float, help="stop after so long; by default on q or Ctrl-C")
     flag("--json", action="store_true", help="print the summary as JSON")
     _add_input_flags(parser)
@@ -122,6 +123,13 @@ def run(options: argparse.Namespace) -> None:
     from ..core.live.session import Session
     from .live_console import Console
 
+    if options.save_servos:
+        from ..core.formats.servo_map import write_starting_servo_map
+
+        if not options.robot:
+            raise core.KinemimeError(f"{options.save_servos}: name the robot, with --robot.")
+        write_starting_servo_map(core.read_robot(options.robot), options.save_servos)
+        return
     check_number("seconds", options.seconds, 0, 1e9)
     check_number("countdown", options.countdown, 0, 3600)
     options.sensors = (read_suit_map(options.map) if options.map else {}) | dict(options.assigned)

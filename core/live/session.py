@@ -98,6 +98,7 @@ class Session:
                     simulate,
                     self.address,
                     inputs.protocol,
+                    pose=self.settings.pose,
                     **vars(simulation or SimulationSettings()),
                 )
             )
@@ -255,7 +256,7 @@ class Session:
             if second:
                 wearer.calibrate_second(readings)
             else:
-                wearer.calibrate(readings, "t" if simulator else settings.pose)
+                wearer.calibrate(readings, settings.pose)
         except KinemimeError as error:
             self._problem = f"Not calibrated. {error}"
             return False
