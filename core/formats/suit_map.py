@@ -1,0 +1,23 @@
+"""Which segment each sensor is on, as JSON."""
+
+from pathlib import Path
+
+from ..suit.model import SEGMENTS
+from .files import PathLike, read_text
+from .json_values import JsonFormat
+
+FORMAT = JsonFormat("kinemime-suit-map", 1, "suit map", ("sensors",))
+
+
+def read_suit_map(path: PathLike) -> dict[str, str]:
+    """Segments by the name of their sensor."""
+    document = FORMAT.parse(read_text(Path(path)), str(path))
+    segments: dict[str, str] = {}
+    for name, value in document["sensors"].members().items():
+        segment = value.choice(SEGMENTS, "segment")
+        if segment in segments.values():
+            raise value.error(f"another sensor is on the {segment}. Keep one of them.")
+        segments[name] = segment
+    if not segments:
+        raise document.error('it names no sensor. Give "sensors": {"NAME": "left_thigh"}.')
+    return segments
