@@ -1,6 +1,7 @@
 """Which segment a sensor is on, from its name."""
 
 import re
+from itertools import pairwise
 
 from .model import SEGMENTS
 
@@ -24,7 +25,7 @@ def segment_of(name: str) -> str | None:
     """Of names such as `left_thigh`, `RightUpperArm`, `walk-tibia_l_imu` and `LFoot`."""
     words = [word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     sides = {_SIDES[word] for word in words if word in _SIDES}
-    phrases = {*words, *(a + b for a, b in zip(words, words[1:], strict=False))}
+    phrases = {*words, *(a + b for a, b in pairwise(words))}
     for part, names in _WORDS.items():
         known = set(names.split())
         joined = {side for short, side in _SIDES.items() for n in known if short + n in words}

@@ -125,7 +125,7 @@ class Calibration:
         return self.to_world @ readings @ self._to_segment
 
     def in_world(self, segment: int, readings: Floats, vectors: Floats) -> Floats:
-        """(T, 3) vectors in the frame of a sensor with (T, 3, 3) readings, in the wearer's world."""
+        """(T, 3) vectors of a sensor with (T, 3, 3) readings, in the wearer's world."""
         return rotate(self.to_world[segment] @ readings, vectors)
 
     def _adopt(self, headings: Floats, known: Mask) -> None:
