@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, get_args
 
 from ..core import Settings, SourceOptions
@@ -178,6 +179,25 @@ def add_graph_flags(parser: argparse.ArgumentParser) -> None:
     add("--max-cost", type=float, metavar="X", help="of an automatic join (default %(default)s)")
     add("--keep-heading", action="store_true", help="never turn a move to fit")
     parser.set_defaults(**vars(GraphSettings()))
+
+
+def add_sensor_flags(flag: Callable[..., object]) -> None:
+    flag("--map", type=Path, metavar="FILE", help="which sensor is on which body part")
+    flag(
+        "--sensor",
+        dest="assigned",
+        type=pair_of("NAME=SEGMENT, such as 3=left_shin"),
+        action="append",
+        default=[],
+        metavar="NAME=SEGMENT",
+        help="the same for one sensor; may repeat",
+    )
+
+
+def sensor_segments(options: argparse.Namespace) -> dict[str, str]:
+    from ..core.formats.suit_map import read_suit_map
+
+    return (read_suit_map(options.map) if options.map else {}) | dict(options.assigned)
 
 
 def segment_settings(options: argparse.Namespace) -> SegmentSettings:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..core.formats.imu_options import ImuOptions
 from ..core.imu.settings import FILTERS, FusionSettings
-from . import flags, outputs
+from . import flags, imu_body, outputs
 
 
 def add_parser(add: flags.AddParser) -> None:
@@ -14,6 +14,7 @@ def add_parser(add: flags.AddParser) -> None:
     parser = add("imu", help=summary, description=summary)
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     _add_fuse(commands.add_parser)
+    _add_reading_flags(imu_body.add_parser(commands.add_parser))
 
 
 def _add_fuse(add: flags.AddParser) -> None:
@@ -32,6 +33,11 @@ def _add_fuse(add: flags.AddParser) -> None:
         "--filter", choices=FILTERS, default=FusionSettings().filter, help="default: %(default)s"
     )
     parser.add_argument("--no-magnetometer", action="store_true", help="use six axes only")
+    _add_reading_flags(parser)
+    parser.set_defaults(run=_fuse)
+
+
+def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
     columns = parser.add_argument_group(
         "columns", "Headings or numbers from 1; a minus reverses an axis. Default: by the headings."
     )
@@ -46,7 +52,6 @@ def _add_fuse(add: flags.AddParser) -> None:
     units.add_argument("--gyroscope-unit", metavar="UNIT", help="rad/s or deg/s")
     units.add_argument("--accelerometer-unit", metavar="UNIT", help="m/s2, g or mg")
     units.add_argument("--rate", type=float, metavar="HZ", help="in place of the file's times")
-    parser.set_defaults(run=_fuse)
 
 
 def _fuse(options: argparse.Namespace) -> None:

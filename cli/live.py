@@ -48,16 +48,7 @@ def _add_input_flags(parser: argparse.ArgumentParser) -> None:
     flag("--port", type=int, help=f"default: {usual}")
     flag("--device", help="a serial port, or Bluetooth names with commas between")
     flag("--baud", type=int, help="of that serial port" + _DEFAULT)
-    flag("--map", type=Path, metavar="FILE", help="which sensor is on which body part")
-    flag(
-        "--sensor",
-        dest="assigned",
-        type=flags.pair_of("NAME=SEGMENT, such as 3=left_shin"),
-        action="append",
-        default=[],
-        metavar="NAME=SEGMENT",
-        help="the same for one sensor; may repeat",
-    )
+    flags.add_sensor_flags(flag)
     parser.set_defaults(**vars(InputSettings()))
 
 
@@ -119,7 +110,6 @@ def _settings(kind: type[_Settings], options: argparse.Namespace, prefix: str = 
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..core.formats.suit_map import read_suit_map
     from ..core.live.session import Session
     from .live_console import Console
 
@@ -132,7 +122,7 @@ def run(options: argparse.Namespace) -> None:
         return
     check_number("seconds", options.seconds, 0, 1e9)
     check_number("countdown", options.countdown, 0, 3600)
-    options.sensors = (read_suit_map(options.map) if options.map else {}) | dict(options.assigned)
+    options.sensors = flags.sensor_segments(options)
     with Session(
         _settings(InputSettings, options),
         core.read_robot(options.robot) if options.robot else None,

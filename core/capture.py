@@ -6,6 +6,8 @@ The names here are kept from release to release, as those of `kinemime.core` are
 from .formats.imu_file import read_imu, write_orientations
 from .formats.imu_options import ImuOptions
 from .formats.servo_map import read_servo_map, write_starting_servo_map
+from .formats.suit_folder import read_suit_folder
+from .formats.suit_map import read_suit_map
 from .formats.take_file import read_take
 from .imu.fusion import fuse
 from .imu.model import ImuRecording
@@ -16,6 +18,9 @@ from .live.recorder import Recorder
 from .live.session import Session, Snapshot
 from .live.settings import LiveSettings, SimulationSettings
 from .suit.model import SEGMENTS, BodyFrame
+from .suit.recorded import SuitClip, suit_clip
+from .suit.settings import SuitSettings
+from .suit.simulation import simulate_suit
 
 __all__ = [
     "SEGMENTS",
@@ -31,10 +36,16 @@ __all__ = [
     "Session",
     "SimulationSettings",
     "Snapshot",
+    "SuitClip",
+    "SuitSettings",
     "fuse",
     "read_imu",
     "read_servo_map",
+    "read_suit_folder",
+    "read_suit_map",
     "read_take",
+    "simulate_suit",
+    "suit_clip",
     "write_orientations",
     "write_starting_servo_map",
 ]

@@ -1,15 +1,18 @@
 """Bringing a motion into the scene."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import StringProperty
 
-from ..core import Clip, read_motion
+from ..core import Clip, KinemimeError, capture, read_motion
 from ..scene import stage
 from ..scene.person import add_person
 from ..scene.timeline import show_frames
-from .base import FileStep
+from .base import FileStep, Step
+from .capture_properties import height_property
+from .numbers import as_typed
 from .properties import SourceProperties, workbench
 
 MOTION_FILES = "*.bvh;*.fbx;*.take"
@@ -49,4 +52,31 @@ def make_source(
     return f"Imported {person.name}: {clip.frame_count} frames at {clip.fps:.4g} fps"
 
 
-CLASSES = (ImportMotion,)
+class ImportSuit(Step):
+    bl_idname = "kinemime.import_suit"
+    bl_label = "Import Suit Recording"
+    bl_description = "Make a source of a folder with a file for each sensor"
+
+    directory: StringProperty(name="Folder", subtype="DIR_PATH", options={"SKIP_SAVE"})
+    suit_map: StringProperty(name="Map", description="A file of body parts by sensor name")
+    height: height_property()
+
+    def invoke(self, context: bpy.types.Context, _: bpy.types.Event) -> set[Any]:
+        if self.directory:
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        if not self.directory:
+            raise KinemimeError("No folder was given. Choose one, or pass `directory`.")
+        folder = Path(bpy.path.abspath(self.directory))
+        sensors = capture.read_suit_map(bpy.path.abspath(self.suit_map)) if self.suit_map else None
+        recordings = capture.read_suit_folder(folder, sensors)
+        settings = capture.SuitSettings(height=as_typed(self.height))
+        return make_source(
+            context, scene, capture.suit_clip(recordings, settings, folder.name).clip
+        )
+
+
+CLASSES = (ImportMotion, ImportSuit)

@@ -53,6 +53,7 @@ class CapturePanel(Folded):
             _controls(layout, context, bench.capture, capture)
         else:
             _input(layout, context, bench.capture)
+            layout.operator("kinemime.import_suit", icon="IMPORT")
         if trouble := live.trouble():
             paragraph(layout, context, trouble, "ERROR")
         if bench.capture.sensors:

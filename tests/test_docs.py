@@ -16,6 +16,7 @@ PAGES = [
     "docs/hands.md",
     "docs/imu.md",
     "docs/live.md",
+    "docs/suit.md",
 ]
 
 

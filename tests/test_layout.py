@@ -44,6 +44,7 @@ VALUE_TYPES = {
     "core.robot.model",
     "core.robot.motion",
     "core.suit.avatar",
+    "core.suit.assigning",
     "core.suit.model",
 }
 # The public API, which joins the formats to the algorithms.

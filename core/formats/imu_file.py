@@ -47,7 +47,7 @@ def read_imu(path: PathLike, options: ImuOptions | None = None) -> ImuRecording:
             "orientation. Give headings or column numbers with --gyroscope X,Y,Z and "
             "--accelerometer X,Y,Z, or --quaternion W,X,Y,Z."
         )
-    times, note = read_times(table, options)
+    times, offset, note = read_times(table, options)
     notes = {"time": note}
 
     gyroscope = accelerometer = magnetometer = orientations = None
@@ -69,7 +69,7 @@ def read_imu(path: PathLike, options: ImuOptions | None = None) -> ImuRecording:
             notes["orientation"] = own[1]
     said = tuple(f"{name}: {text}" for name, text in notes.items())
     return ImuRecording(
-        path.stem, times, gyroscope, accelerometer, magnetometer, orientations, said
+        path.stem, times, gyroscope, accelerometer, magnetometer, orientations, said, offset
     )
 
 

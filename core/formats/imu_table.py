@@ -48,7 +48,7 @@ class Table:
         return np.where(np.isfinite(values), values, np.nan)
 
     def clock(self, column: int) -> Floats | None:
-        """(T,) seconds from the first row, if the column holds times of day or ISO dates."""
+        """(T,) seconds, if the column holds times of day or ISO dates."""
         if not _CLOCK.fullmatch(self.rows[0][column].strip()):
             return None
         seconds = np.empty(len(self.rows))
@@ -59,7 +59,7 @@ class Table:
             except ValueError:
                 raise self._unreadable(i, column, "time") from None
             seconds[i] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        return np.unwrap(seconds - seconds[0], period=86400)
+        return np.unwrap(seconds, period=86400)
 
     def _unreadable(self, row: int, column: int, kind: str) -> KinemimeError:
         return KinemimeError(

@@ -15,8 +15,8 @@ _STATED_RATE = re.compile(r"(?:update|sample|sampling) ?rate\W+(\d+(?:[.,]\d+)?)
 _LONGEST_STEP = 1.0  # seconds
 
 
-def read_times(table: Table, options: ImuOptions) -> tuple[Floats, str]:
-    """(T,) rising seconds, and how they were found."""
+def read_times(table: Table, options: ImuOptions) -> tuple[Floats, float, str]:
+    """(T,) rising seconds, the start that was taken off them, and how they were found."""
     stated = _STATED_RATE.search(table.preamble)
     rate = options.rate or (float(stated[1].replace(",", ".")) if stated else None)
     counter = find_named(table, "packetcounter") or find_named(table, "counter")
@@ -24,9 +24,13 @@ def read_times(table: Table, options: ImuOptions) -> tuple[Floats, str]:
     if rate and (columns is None or (counter and not options.time)):
         source = f"{rate:g} Hz ({'given' if options.rate else 'stated in the file'})"
         if not counter:
-            return np.arange(len(table.rows)) / rate, f"rows at {source}"
+            return np.arange(len(table.rows)) / rate, 0.0, f"rows at {source}"
         counts = _rising(table, table.numbers(counter[0]))
-        return (counts - counts[0]) / rate, f"{table.label(counter[0])} at {source}"
+        return (
+            (counts - counts[0]) / rate,
+            counts[0] / rate,
+            f"{table.label(counter[0])} at {source}",
+        )
 
     if columns is not None:
         column, unit, why = columns.indices[0], columns.unit, "from the heading"
@@ -38,7 +42,11 @@ def read_times(table: Table, options: ImuOptions) -> tuple[Floats, str]:
             f"{table.path}: no column holds the time. Name it with --time, or give --rate HZ."
         )
     if (clock := table.clock(column)) is not None:
-        return _rising(table, clock), f"{table.label(column)}, from the first row"
+        return (
+            _rising(table, clock - clock[0]),
+            clock[0],
+            f"{table.label(column)}, from the first row",
+        )
     values = _rising(table, table.numbers(column))
     steps = np.diff(values)
     # A mean, as samples may come in bursts, but without the pauses.
@@ -53,7 +61,7 @@ def read_times(table: Table, options: ImuOptions) -> tuple[Floats, str]:
             f"{table.path}: {table.label(column)} rises by {step:g} a row, which leaves its unit "
             "in doubt. Give --time-unit s, ms, us or ns, or --rate HZ."
         )
-    return values * scale, f"{table.label(column)} in {unit} ({why})"
+    return values * scale, 0.0, f"{table.label(column)} in {unit} ({why})"
 
 
 def _rising(table: Table, values: Floats) -> Floats:

@@ -18,3 +18,4 @@ class ImuRecording:
     magnetometer: Floats | None = None  # (T, 3) in any unit
     orientations: Floats | None = None  # (T, 4) x, y, z, w, sensor to ENU, as the file has them
     notes: tuple[str, ...] = ()  # which columns and units were read, and why
+    offset: float = 0.0  # seconds to add to `times` for the clock that a suit's sensors share

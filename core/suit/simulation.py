@@ -24,7 +24,7 @@ from ..geometry import (
 )
 from ..human.clip import Clip
 from ..human.figure import Figure
-from ..imu.model import ImuRecording
+from ..imu.model import GRAVITY, ImuRecording
 from ..roles import SIDES
 from ..settings import check_fps
 from ..timing import blur, frame_times, sample, velocity
@@ -34,7 +34,6 @@ from .filling import fill
 from .model import SEGMENTS
 from .poses import PARTS, about, blend, first_pose, inverse, second_pose
 from .settings import Pose
-from .stepping import GRAVITY
 
 _FIRST, _SECOND, _START = (0.0, 2.0), (3.0, 4.0), 5.0  # seconds
 # Deviations on each axis, in radians. The wearer misses each pose, and sensors drift and shake.

@@ -4,8 +4,8 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..geometry import dot, length
+from ..imu.model import GRAVITY
 
-GRAVITY = 9.81
 # In metres:
 NEAR_FLOOR = 0.025
 _LANDED, _LIFTED = 0.03, 0.06
