@@ -12,6 +12,8 @@ from .samples import sample_names, sample_path
 from .take_file import read_take
 from .take_records import TAKE_SUFFIX
 
+MOTION_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".npz", ".npy", TAKE_SUFFIX)
+
 
 def read_animation(source: PathLike) -> Animation:
     path = Path(source)
