@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import get_args
 
 from .. import core
-from ..core.formats.outputs import FORMATS, OutputFormat, format_for
 from ..core.formats.robots import robot_presets
 from ..core.human.hand_sample import HAND_SAMPLE
 from ..core.settings import HandMode, HandSettings, Method
@@ -42,23 +41,30 @@ def run(options: argparse.Namespace) -> None:
     reading = flags.keypoint_options(options)
     if options.map and settings.mode != "linear":
         raise core.KinemimeError(f"{options.map}: a map is for linear mode. Add --mode linear.")
-    inputs = (options.source, options.robot, options.map, options.mano_model)
+    inputs = (
+        options.source,
+        options.robot,
+        options.map,
+        options.mano_model,
+        *outputs.side_files(options),
+    )
     outputs.check_targets(filter(None, [*options.outputs, options.save_map]), filter(None, inputs))
-    formats = {path: _format_of(path, options) for path in options.outputs}
+    files = [outputs.motion_file(path, options) for path in options.outputs]
     robot = core.read_robot(options.robot)
     hands_on(robot)  # refuses one with no fingers
+    for file in files:
+        file.check(robot)
     hand_map = hands.read_hand_map(options.map) if options.map else None
     clips = hands.read_hands(options.source, reading)
-    rates = {path: settings.fps or row.fps or clips[0].fps for path, row in formats.items()}
-    settings = replace(settings, fps=max(rates.values()))
+    settings = replace(settings, fps=max(file.rate(clips[0].fps) for file in files))
     with ProgressBar("Solving") as progress:
         if options.save_map and not hand_map:
             hand_map = hands.fit_hand_map(clips, robot, settings)
         followed = hand_map if settings.mode == "linear" else None
         motion = hands.retarget_hand(clips, robot, settings, progress, hand_map=followed)
     quality = hands.assess_hand(motion, clips, settings)
-    for path, row in formats.items():
-        core.write(motion, path, format=row.name, fps=rates[path], degrees=options.degrees)
+    for file in files:
+        file.write(motion, clips[0].fps)
     if options.save_map and hand_map:
         hands.write_hand_map(hand_map, options.save_map)
     if options.json:
@@ -68,31 +74,8 @@ def run(options: argparse.Namespace) -> None:
         print(f"{written}: {motion.duration:.1f} s of {robot.name}", *quality.lines(), sep="\n  ")
 
 
-def _format_of(path: Path, options: argparse.Namespace) -> OutputFormat:
-    """`--format` is for the outputs whose extension it fits, and an error if there are none."""
-    named = FORMATS.get(options.format)
-    fitting = [each for each in options.outputs if named and each.suffix.lower() == named.extension]
-    chosen = format_for(path, options.format if path in fitting or not fitting else None)
-    chosen.writer_for(path, degrees=options.degrees)
-    return chosen
-
-
 def _add_output_flags(parser: argparse.ArgumentParser) -> None:
-    extensions = dict.fromkeys(row.extension for row in FORMATS.values())
-    add = parser.add_argument_group("writing").add_argument
-    add(
-        "-o",
-        "--output",
-        dest="outputs",
-        type=Path,
-        action="append",
-        required=True,
-        metavar="FILE",
-        help=f"a file to write: {', '.join(extensions)}; may repeat",
-    )
-    add("--format", choices=FORMATS, help="for the outputs whose extension it fits")
-    add("--fps", type=float, help="default: the source's, or 30 for unitree")
-    add("--degrees", action="store_true", help="write angles in degrees")
+    add = outputs.add_motion_flags(parser)
     add("--save-map", type=Path, metavar="FILE", help="also fit a linear map, to edit and reuse")
 
 

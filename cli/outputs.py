@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from .. import core
 from ..core.formats.files import check_writable
-from ..core.formats.outputs import FORMATS, format_for
+from ..core.formats.outputs import FORMATS, OutputFormat, format_for
 from ..core.retarget.pairing import pair
 from ..core.settings import check_fps
 from ..scene.preview import job, staging
 from . import flags
 from .terminal import ProgressBar
+
+AddFlag = Callable[..., argparse.Action]
 
 
 class Result(NamedTuple):
@@ -32,15 +34,44 @@ class Output:
 
     Attributes:
         rate: From the source's frame rate, the one that this file needs solved; zero for any.
+        check: Refuses a robot that the file cannot be written for, before it is solved.
     """
 
     path: Path
     write: Callable[[Result], None]
     rate: Callable[[float], float] = lambda _: 0.0
+    check: Callable[[core.Robot], object] = lambda _: None
 
 
-def add_output_flags(parser: argparse.ArgumentParser) -> None:
-    extensions = dict.fromkeys([*(row.extension for row in FORMATS.values()), *_VIEWS])
+@dataclass(frozen=True)
+class MotionFile:
+    """A file of robot motion, whose format suits the flags."""
+
+    path: Path
+    format: OutputFormat
+    options: argparse.Namespace
+
+    def rate(self, source_fps: float) -> float:
+        return self.format.rate(source_fps, self.options.fps)
+
+    def check(self, robot: core.Robot) -> None:
+        self.format.extras(robot, servos=self.options.servos, name_list=self.options.name_list)
+
+    def write(self, motion: core.RobotMotion, source_fps: float) -> None:
+        core.write(
+            motion,
+            self.path,
+            format=self.format.name,
+            fps=self.rate(source_fps),
+            degrees=self.options.degrees,
+            servos=self.options.servos,
+            name_list=self.options.name_list,
+        )
+
+
+def add_motion_flags(parser: argparse.ArgumentParser, views: Iterable[str] = ()) -> AddFlag:
+    """Add the flags of motion files, and return what adds more to their group."""
+    extensions = dict.fromkeys([*(row.extension for row in FORMATS.values()), *views])
     add = parser.add_argument_group("writing").add_argument
     add(
         "-o",
@@ -52,10 +83,22 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help=f"a file to write: {', '.join(extensions)}; may repeat",
     )
-    add("--plots", type=Path, metavar="FOLDER", help="also write each chart of a report as a PNG")
     add("--format", choices=FORMATS, help="for the outputs whose extension it fits")
-    add("--fps", type=float, help="default: the source's, or 30 for unitree and video")
+    add("--fps", type=float, help="default: the source's; 50 for npz, 30 for unitree and video")
     add("--degrees", action="store_true", help="write angles in degrees")
+    add("--servos", type=Path, metavar="FILE", help="the servos' calibration, for .h, .bin, .json")
+    add(
+        "--name-list",
+        type=Path,
+        metavar="FILE",
+        help="JSON with the simulator's joint_names and body_names, for .npz and .yaml",
+    )
+    return add
+
+
+def add_output_flags(parser: argparse.ArgumentParser) -> None:
+    add = add_motion_flags(parser, _VIEWS)
+    add("--plots", type=Path, metavar="FOLDER", help="also write each chart of a report as a PNG")
     add(
         "--video-height",
         type=int,
@@ -68,7 +111,7 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
 def plan_outputs(options: argparse.Namespace, inputs: Iterable[str | Path]) -> list[Output]:
     """Before the work, so that a refusal costs no time and leaves no output without the rest."""
     check_fps(options.fps)
-    check_targets(options.outputs, inputs)
+    check_targets(options.outputs, [*inputs, *side_files(options)])
     # A view is the likeliest to fail or be interrupted, and must not cost the motion files.
     paths = sorted(options.outputs, key=lambda path: path.suffix.lower() in _VIEWS)
     planned = [_VIEWS.get(path.suffix.lower(), _motion_file)(path, options) for path in paths]
@@ -93,22 +136,23 @@ def solving_rate(outputs: Iterable[Output], source_fps: float) -> float:
     return max(output.rate(source_fps) for output in outputs) or source_fps
 
 
-def _motion_file(path: Path, options: argparse.Namespace) -> Output:
+def side_files(options: argparse.Namespace) -> list[Path]:
+    """The files that writing reads."""
+    return [path for path in (options.servos, options.name_list) if path]
+
+
+def motion_file(path: Path, options: argparse.Namespace) -> MotionFile:
+    """`--format` is for the outputs whose extension it fits, and an error if there are none."""
     named = FORMATS.get(options.format)
-    fitting = [
-        other for other in options.outputs if named and other.suffix.lower() == named.extension
-    ]
+    fitting = [each for each in options.outputs if named and each.suffix.lower() == named.extension]
     chosen = format_for(path, options.format if path in fitting or not fitting else None)
-    chosen.writer_for(path, degrees=options.degrees)
+    chosen.check(path, fps=options.fps, degrees=options.degrees, servos=options.servos)
+    return MotionFile(path, chosen, options)
 
-    def rate(source_fps: float) -> float:
-        return float(options.fps or chosen.fps or source_fps)
 
-    def write(result: Result) -> None:
-        fps = rate(result.clip.fps)
-        core.write(result.motion, path, format=chosen.name, fps=fps, degrees=options.degrees)
-
-    return Output(path, write, rate)
+def _motion_file(path: Path, options: argparse.Namespace) -> Output:
+    file = motion_file(path, options)
+    return Output(path, lambda done: file.write(done.motion, done.clip.fps), file.rate, file.check)
 
 
 def _video(path: Path, options: argparse.Namespace) -> Output:

@@ -54,6 +54,16 @@ class Export(FileStep):
         description="Write angles in degrees rather than radians",
         options={"SKIP_SAVE"},
     )
+    servos: StringProperty(
+        name="Servos",
+        description="The path of the file with each servo's calibration, for the servo formats",
+    )
+    name_list: StringProperty(
+        name="Name List",
+        description="The path of a JSON file with the simulator's joint_names and body_names, "
+        "for npz and ROS. Leave it empty for the usual order",
+        options={"SKIP_SAVE"},
+    )
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         path, obj = self.path(), chosen(context, "robot")
@@ -61,7 +71,15 @@ class Export(FileStep):
         broken, unkeyed = broken_limits(scene, obj, take), unkeyed_edit(scene, obj, take)
         name = None if self.format == "auto" else self.format
         fps = as_typed(self.fps) or None
-        write(take.motion, path, format=name, fps=fps, degrees=self.degrees)
+        write(
+            take.motion,
+            path,
+            format=name,
+            fps=fps,
+            degrees=self.degrees,
+            servos=bpy.path.abspath(self.servos) or None,
+            name_list=bpy.path.abspath(self.name_list) or None,
+        )
         notes = [f"{fault.describe()}, {frames_text(take.frames, fault)}." for fault in broken]
         has_body, more = not workbench(context).hands.alone, len(notes) - _MOST_NOTES
         if more > 0:

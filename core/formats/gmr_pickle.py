@@ -23,7 +23,7 @@ def write_gmr_pickle(motion: RobotMotion, path: Path) -> None:
     for start in range(0, motion.frame_count, _FRAMES_AT_ONCE):
         values = motion.joint_values[start : start + _FRAMES_AT_ONCE]
         poses = kinematics_of(robot).link_poses(np.tile(np.eye(4), (len(values), 1, 1)), values)
-        local[start : start + len(values)] = poses[:, links, :3, 3]
+        local[start : start + len(values)] = poses[..., :3, 3][:, links]
     content = {
         "fps": float(motion.fps),
         "root_pos": np.array(motion.root_positions, float),

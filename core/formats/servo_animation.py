@@ -74,7 +74,7 @@ def _positions(motion: RobotMotion, path: Path, servos: ServoMap) -> Indices:
 
 
 def _animation_data(ids: Indices, positions: Indices) -> bytes:
-    """For each of (T, S) positions' frames, a command for each servo that moves, and a line feed."""
+    """Each frame of (T, S) positions as commands for the servos that move, and a line feed."""
     moves = np.diff(positions, axis=0, prepend=-1) != 0
     frames = zip(positions, moves, strict=True)
     return b"".join(servo_commands(ids[moved], row[moved]) + b"\n" for row, moved in frames)

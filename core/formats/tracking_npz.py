@@ -1,4 +1,4 @@
-"""The npz files that mjlab and BeyondMimic train on: joint and body states, a row a control step."""
+"""The npz files that mjlab and BeyondMimic train on: joint and body states over time."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..arrays import Floats
-from ..errors import KinemimeError
+from ..errors import KinemimeError, warn
 from ..geometry import continuous, cross, place, to_quaternions
 from ..robot.kinematics import kinematics_of
 from ..robot.model import Robot
@@ -15,6 +15,7 @@ from ..robot.motion import RobotMotion
 from ..timing import velocity
 from ..trees import lineage
 from .files import replacing
+from .robots import robot_presets
 from .simulator_order import Flavour, NameList, simulator_order
 
 FLAVOUR_KEY = "flavour"
@@ -33,6 +34,8 @@ def write_tracking_npz(
             f"{path}: {flavour} holds one number a joint, and {ball} is a ball joint. List the "
             "joints to write with --name-list, or use the format qpos."
         )
+    if flavour == "mjlab" and not (names and names.body_names):
+        _warn_of_welded_bodies(robot, path)
     points = np.zeros((len(links), 3)) if flavour == "mjlab" else _centres_of_mass(robot, links)
     speeds = velocity(motion.joint_values, motion.fps)
     positions, rotations, linear, angular = _body_states(motion, speeds, links, points)
@@ -54,6 +57,17 @@ def write_tracking_npz(
     # Given a name, numpy would add its own suffix to one such as .NPZ.
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, **arrays)
+
+
+def _warn_of_welded_bodies(robot: Robot, path: Path) -> None:
+    """MuJoCo merges a URDF's fixed links, but counts those of an MJCF as bodies."""
+    moved = {0, *(joint.link for joint in robot.joints)}
+    welded = [name for index, name in enumerate(robot.link_names) if index not in moved]
+    if welded and not (robot.origin.lower().endswith(".urdf") or robot.origin in robot_presets()):
+        warn(
+            f"{path}: bodies with no joint are left out ({len(welded)}, such as {welded[0]}). If "
+            "mjlab's model has them, give its body_names with --name-list."
+        )
 
 
 def _body_states(
