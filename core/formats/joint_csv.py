@@ -14,7 +14,7 @@ from .tables import write_table
 
 # Rounding changes a speed by up to fps times the last digit, and a joint may run at its limit.
 _DECIMALS = 10
-_LEADING_COLUMNS = (
+LEADING_COLUMNS = (
     *("time_s", "root_x_m", "root_y_m", "root_z_m"),
     *("root_qx", "root_qy", "root_qz", "root_qw"),
 )
@@ -31,7 +31,7 @@ def write_joint_csv(motion: RobotMotion, path: Path, *, degrees: bool = False) -
         spreadsheet_label(f"{joint.name}_{unit}") for joint, unit in zip(motors, units, strict=True)
     ]
     header = io.StringIO()
-    csv.writer(header, lineterminator="\n").writerow(unique_names([*_LEADING_COLUMNS, *names]))
+    csv.writer(header, lineterminator="\n").writerow(unique_names([*LEADING_COLUMNS, *names]))
     values = motion.joint_values[:, motion.robot.motors]
     values = np.where(hinges & degrees, np.degrees(values), values)
     times = np.arange(motion.frame_count) / motion.fps
