@@ -26,7 +26,9 @@ from ..core.settings import (
 )
 
 AddParser = Callable[..., argparse.ArgumentParser]
-SOURCE_HELP = f"a BVH or FBX file, or a sample: {', '.join(sample_names())}"
+SOURCE_HELP = (
+    f"a BVH, FBX, glTF, SMPL or joint positions file, or a sample: {', '.join(sample_names())}"
+)
 _UNIT_HELP = f"{', '.join(METRES_PER_UNIT)}, or metres per unit of the file"
 
 
@@ -58,6 +60,17 @@ def add_source_flags(parser: argparse.ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="the bone that plays a role, such as left_knee=LShin; may repeat",
     )
+    _add_source_fps(add)
+    add("--smpl-model", metavar="PATH", help="your SMPL model file, or a folder with each gender's")
+
+
+def _add_source_fps(add: Callable[..., object]) -> None:
+    add(
+        "--source-fps",
+        type=float,
+        metavar="FPS",
+        help=f"the file's frame rate; {KEYPOINT_FPS:g} if it states none",
+    )
 
 
 def add_keypoint_flags(parser: argparse.ArgumentParser, *, with_unit: bool) -> None:
@@ -66,12 +79,7 @@ def add_keypoint_flags(parser: argparse.ArgumentParser, *, with_unit: bool) -> N
     add("--order", choices=get_args(KeypointOrder), help="of the 21 keypoints")
     if with_unit:
         add("--unit", type=_unit, help=_UNIT_HELP)
-    add(
-        "--source-fps",
-        type=float,
-        metavar="FPS",
-        help=f"the file's frame rate; {KEYPOINT_FPS:g} if it states none",
-    )
+        _add_source_fps(add)
     add("--mano-model", metavar="PATH", help="your MANO model file, or the folder with both sides'")
 
 

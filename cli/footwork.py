@@ -25,7 +25,7 @@ def add_parser(add: flags.AddParser) -> None:
             dest=step,
             default=step,
             metavar="SOURCE",
-            help=f"a BVH or FBX file (default: the sample {step})",
+            help=f"a motion file (default: the sample {step})",
         )
     parser.add_argument("--robot", default="biped", help="a file or a preset (default %(default)s)")
     parser.set_defaults(run=run)

@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import core
 from ..core.errors import warn
+from ..core.formats.body_arrays import holds_person
 from ..core.formats.motions import read_animation
 from ..core.formats.robots import robot_presets
 from ..core.geometry import length
@@ -32,7 +33,7 @@ def add_parser(add: flags.AddParser) -> None:
     summary = "show what is understood of a motion, hand keypoints or a robot"
     parser = add("inspect", help=summary, description=summary)
     parser.add_argument(
-        "file", help="a BVH, FBX, keypoints, URDF or MJCF file, or a sample's or preset's name"
+        "file", help="a motion, keypoints, URDF or MJCF file, or a sample's or preset's name"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
     flags.add_source_flags(parser)
@@ -44,6 +45,8 @@ def run(options: argparse.Namespace) -> None:
     extension = Path(options.file).suffix.lower()
     if options.file in robot_presets() or extension in _ROBOT_EXTENSIONS:
         facts = _robot_facts(core.read_robot(options.file))
+    elif holds_person(Path(options.file)):
+        facts = _motion_facts(options)
     elif options.file == HAND_SAMPLE or extension in _KEYPOINT_EXTENSIONS:
         from ..core.hands import read_hands
 
@@ -56,7 +59,8 @@ def run(options: argparse.Namespace) -> None:
 def _motion_facts(options: argparse.Namespace) -> dict[str, Any]:
     from ..core.human.finger_bones import hands_of
 
-    source, animation = flags.source_options(options), read_animation(options.file)
+    source = flags.source_options(options)
+    animation = read_animation(options.file, source)
     try:
         clip = understand(animation, source)
     except core.KinemimeError as error:

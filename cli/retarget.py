@@ -10,25 +10,17 @@ from . import flags, solving
 
 
 def add_parser(add: flags.AddParser) -> None:
-    summary = "make a robot move like the person in a BVH or FBX file"
+    summary = "make a robot move like the person in a motion file"
     parser = add("retarget", help=summary, description=summary)
     parser.add_argument("source", help=flags.SOURCE_HELP)
-    parser.add_argument(
-        "--moves",
-        nargs="*",
-        metavar="NAME",
-        help="cut the source into moves and play these, by name or label; with none, all in order",
-    )
     solving.add_robot_flags(parser, required=True)
-    flags.add_source_flags(parser)
-    flags.add_segment_flags(parser)
-    flags.add_graph_flags(parser)
+    solving.add_reading_flags(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
     source, job = flags.source_options(options), solving.Job(options, [options.source])
-    animation = read_animation(options.source)
+    animation = read_animation(options.source, source)
     if job.binding:
         source = replace(source, bones={**bones_for(animation, job.binding), **source.bones})
     clip = understand(animation, source)

@@ -1,4 +1,4 @@
-"""Kinemime's Python API. It needs no Blender, except to read FBX.
+"""Kinemime's Python API. It needs no Blender, except to read FBX and glTF.
 
     write(retarget(read_motion("walk.bvh"), read_robot("robot.urdf")), "walk.csv")
 
@@ -70,5 +70,5 @@ else:
 
 
 def read_motion(source: PathLike, options: SourceOptions | None = None) -> Clip:
-    """The person in a BVH or FBX file, or in the bundled sample of that name."""
-    return _understand(_read_animation(source), options)
+    """The person in a BVH, FBX, glTF, SMPL or joint positions file, or in a bundled sample."""
+    return _understand(_read_animation(source, options), options)

@@ -7,6 +7,7 @@ import numpy as np
 
 from .arrays import Floats
 from .errors import KinemimeError, warn
+from .formats.body_arrays import holds_smpl
 from .formats.files import PathLike
 from .formats.keypoints import SUFFIXES, NamedArrays, read_named_arrays
 from .formats.mano import ManoParameters, mano_parameters, read_mano_model
@@ -17,7 +18,7 @@ from .human.hand_columns import TIME_NAMES, as_rows, by_side, clock_among, hand_
 from .human.hand_reading import Timing, bridged, is_seen, understand_hand
 from .human.hand_sample import HAND_SAMPLE, hand_sample
 from .human.mano import average_keypoints, side_of_pose
-from .settings import KeypointOptions, check_fps
+from .settings import KeypointOptions, SourceOptions, check_fps
 
 _MAX_TURN = 2 * np.pi + 0.01
 
@@ -33,7 +34,7 @@ def read_hands(
         return tuple(replace(each, name=sample.name) for each in read_hands(sample.points, options))
     if isinstance(source, np.ndarray):
         name, content = "the array", NamedArrays({"": source.astype(float)} if source.size else {})
-    elif Path(source).suffix.lower() in SUFFIXES:
+    elif Path(source).suffix.lower() in SUFFIXES and not holds_smpl(Path(source)):
         name, content = str(source), read_named_arrays(Path(source))
     else:
         return _from_bones(source, options)
@@ -49,8 +50,8 @@ def read_hands(
 
 
 def _from_bones(source: PathLike, options: KeypointOptions) -> tuple[HandClip, ...]:
-    animation = read_animation(source)
-    hands = hands_of(replace(animation, fps=options.fps or animation.fps))
+    animation = read_animation(source, SourceOptions(source_fps=options.fps))
+    hands = hands_of(animation)
     if not hands:
         raise KinemimeError(
             f"{source}: found no fingers among its {len(animation.skeleton.names)} bones. Expected "

@@ -21,6 +21,7 @@ HandPose = Literal["open", "relaxed", "fist", "point", "pinch"]
 METRES_PER_UNIT = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "inch": 0.0254, "foot": 0.3048}
 MAX_FPS = 2000.0
 FOLLOWER_HERTZ = 10.0  # the natural frequency of live output
+BATCH_TIMEOUT = 600.0  # seconds without progress after which a clip is given up
 KEYPOINT_FPS = 30.0  # of a file that states no rate
 
 
@@ -39,6 +40,8 @@ class SourceOptions:
         travel: Take the travel from the "file", work it out from the "feet", or use the feet
             only for a clip that walks in place ("auto").
         bones: Bone names by role, such as `{"left_knee": "LShin"}`.
+        source_fps: The file's frame rate, in place of any that it states.
+        smpl_model: The user's SMPL model file, or a folder of them; otherwise an average body.
     """
 
     unit: float | None = None
@@ -48,8 +51,11 @@ class SourceOptions:
     skip_frames: int | None = None
     travel: Travel = "auto"
     bones: Mapping[str, str] = field(default_factory=dict)
+    source_fps: float | None = None
+    smpl_model: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
+        check_number("source_fps", self.source_fps, 1, MAX_FPS)
         check_number("unit", self.unit, 1e-9, 1e9)
         check_number("floor", self.floor, -math.inf, math.inf)
         check_number("skip_frames", self.skip_frames, 0, math.inf)

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import StringProperty
 
 from ..core import Clip, KinemimeError, capture, read_motion
+from ..core.formats.motions import MOTION_SUFFIXES
 from ..scene import stage
 from ..scene.person import add_person
 from ..scene.timeline import show_frames
@@ -15,13 +16,13 @@ from .capture_properties import height_property
 from .numbers import as_typed
 from .properties import SourceProperties, workbench
 
-MOTION_FILES = "*.bvh;*.fbx;*.take"
+MOTION_FILES = ";".join(f"*{suffix}" for suffix in MOTION_SUFFIXES)
 
 
 class ImportMotion(SourceProperties, FileStep):
     bl_idname = "kinemime.import_motion"
     bl_label = "Import Motion"
-    bl_description = "Import a person's motion from a BVH or FBX file, or a take"
+    bl_description = "Import a person's motion from BVH, FBX, glTF, SMPL, joint positions or a take"
 
     filter_glob: StringProperty(default=MOTION_FILES, options={"HIDDEN"})
 
@@ -31,6 +32,8 @@ class ImportMotion(SourceProperties, FileStep):
     def draw(self, _: bpy.types.Context) -> None:
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(self, "source_fps")
+        layout.prop(self, "smpl_model")
         for name in ("unit", "up", "facing", "skip_frames", "travel", "use_floor"):
             layout.prop(self, name)
         if self.use_floor:

@@ -92,6 +92,19 @@ class SourceProperties:
         default=_OPTIONS.travel,
         options={"SKIP_SAVE"},
     )
+    source_fps: FloatProperty(
+        name="Frame Rate",
+        description="The file's frames per second; zero takes what it states",
+        default=_OPTIONS.source_fps or 0.0,
+        min=0.0,
+        max=MAX_FPS,
+        options={"SKIP_SAVE"},
+    )
+    smpl_model: StringProperty(
+        name="SMPL Model",
+        description="Your SMPL model file, or a folder of them; empty for an average body",
+        options={"SKIP_SAVE"},
+    )
 
     def source_options(self) -> SourceOptions:
         return SourceOptions(
@@ -101,6 +114,8 @@ class SourceProperties:
             floor=as_typed(self.floor) if self.use_floor else None,
             skip_frames=None if self.skip_frames < 0 else self.skip_frames,
             travel=self.travel,
+            source_fps=as_typed(self.source_fps) or None,
+            smpl_model=bpy.path.abspath(self.smpl_model) if self.smpl_model else None,
         )
 
 

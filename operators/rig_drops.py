@@ -20,7 +20,7 @@ class MotionDrop(Drop):
     bl_idname = "KINEMIME_FH_motion"
     bl_label = "Kinemime Motion"
     bl_import_operator = "kinemime.import_motion"
-    bl_file_extensions = ".bvh;.fbx;.take"
+    bl_file_extensions = ".bvh;.fbx;.take;.npz;.npy"
 
 
 CLASSES = (RobotDrop, MotionDrop)

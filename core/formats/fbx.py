@@ -1,4 +1,4 @@
-"""FBX motion, read by Blender's importers in a process of their own."""
+"""FBX and glTF motion, read by Blender's importers in a process of their own."""
 
 import tempfile
 from pathlib import Path
@@ -23,9 +23,20 @@ def read_fbx(path: Path) -> Animation:
     head = read_bytes(path)[:4096]
     if not head.startswith(b"Kaydara FBX Binary") and b"FBXHeaderExtension" not in head:
         raise KinemimeError(f"{path}: this is not an FBX file. Export it again as FBX or BVH.")
+    return _read(path, "FBX")
+
+
+def read_gltf_motion(path: Path) -> Animation:
+    """As `read_fbx`. glTF times its keys in seconds, so the frame rate is that which they show."""
+    if not read_bytes(path)[:4096].lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"glTF", b"{")):
+        raise KinemimeError(f"{path}: this is not a glTF file. Export it again as GLB or BVH.")
+    return _read(path, "glTF")
+
+
+def _read(path: Path, kind: str) -> Animation:
     with tempfile.TemporaryDirectory(prefix="kinemime-") as folder:
         target = Path(folder, "motion.npz")
-        _convert(path, target)
+        _convert(path, kind, target)
         with np.load(target, allow_pickle=False) as file:
             arrays = dict(file)
     if "problem" in arrays:
@@ -44,9 +55,9 @@ def read_fbx(path: Path) -> Animation:
     )
 
 
-def _convert(path: Path, target: Path) -> None:
-    blender = find_blender(path, "reading FBX, unlike BVH,")
-    arguments = ("scene.fbx_converter", path.resolve(), target)
+def _convert(path: Path, kind: str, target: Path) -> None:
+    blender = find_blender(path, f"reading {kind}, unlike BVH,")
+    arguments = ("scene.fbx_converter", kind, path.resolve(), target)
     with BlenderProcess(blender, target.parent, *arguments) as process:
         cause = process.failure() if process.wait(_TIMEOUT) else f"no answer in {_TIMEOUT} s"
     if cause or not target.exists():

@@ -1,29 +1,42 @@
 """Any motion file, or a bundled sample, as an animation."""
 
 import os
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import KinemimeError
 from ..human.animation import Animation
+from ..settings import SourceOptions
 from .bvh import read_bvh
-from .fbx import read_fbx
+from .fbx import read_fbx, read_gltf_motion
 from .files import PathLike
 from .samples import sample_names, sample_path
 from .take_file import read_take
 from .take_records import TAKE_SUFFIX
 
 MOTION_SUFFIXES = (".bvh", ".fbx", ".glb", ".gltf", ".npz", ".npy", TAKE_SUFFIX)
+_READERS: dict[str, Callable[[Path], Animation]] = {
+    ".fbx": read_fbx,
+    ".glb": read_gltf_motion,
+    ".gltf": read_gltf_motion,
+    TAKE_SUFFIX: read_take,
+}
 
 
-def read_animation(source: PathLike) -> Animation:
-    path = Path(source)
+def read_animation(source: PathLike, options: SourceOptions | None = None) -> Animation:
+    path, options = Path(source), options or SourceOptions()
     if not path.is_file() and os.fspath(source) in sample_names():
         path = sample_path(os.fspath(source))
     if not path.exists():
         raise KinemimeError(
-            f"{path}: there is no such file. Give a BVH or FBX file, or a sample: "
+            f"{path}: there is no such file. Give a BVH, FBX, glTF, npz or npy file, or a sample: "
             f"{', '.join(sample_names())}."
         )
-    if path.suffix.lower() == TAKE_SUFFIX:
-        return read_take(path)
-    return read_fbx(path) if path.suffix.lower() == ".fbx" else read_bvh(path)
+    suffix = path.suffix.lower()
+    if suffix in (".npz", ".npy"):
+        from .body_arrays import read_body_arrays
+
+        return read_body_arrays(path, options)
+    animation = _READERS.get(suffix, read_bvh)(path)
+    return replace(animation, fps=options.source_fps) if options.source_fps else animation

@@ -30,7 +30,7 @@ class HumanAnatomy:
 
 def find_anatomy(animation: Animation, given: Mapping[str, str]) -> HumanAnatomy:
     """The body in a skeleton. Bones that are `given` by role take precedence."""
-    chosen, body = _look_up(animation, given), Body(animation)
+    chosen, body = _look_up(animation, {**animation.roles, **given}), Body(animation)
     bones = _limb_roles(body, chosen) | chosen
     for side in SIDES:
         for parts in (LEG, ARM):

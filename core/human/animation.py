@@ -1,7 +1,7 @@
 """A bone tree and its motion, with no meaning attached to the bones."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +40,7 @@ class Animation:
         name: What messages call it: the file or the armature that it came from.
         translations: (T, B, 3), the rest offsets included.
         rotations: (T, B, 4) quaternions.
+        roles: Bone names by role, where the file's format settles them.
     """
 
     name: str
@@ -47,6 +48,7 @@ class Animation:
     translations: Floats
     rotations: Floats
     fps: float
+    roles: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def frame_count(self) -> int:

@@ -117,11 +117,19 @@ def _score(body: Body, legs: Pair, arms: Pair | None) -> float:
     return float(score + arms.score - 0.5 * np.sign(arms.named) - 1.5 + order - narrow)
 
 
+def _is_fork(body: Body, bone: int) -> bool:
+    """Whether several chains leave it. Twist bones and markers, which lead nowhere, are none."""
+    return sum(bool(body.children[child]) for child in body.children[bone]) > 1
+
+
 def _segments_to(body: Body, end: int) -> list[tuple[int, float, bool]]:
     """Straight, rigid runs to a bone: start, length, and whether it has a tail."""
     segments = []
     chain = lineage(body.parents, end)[: 1 + _MAX_BONES_IN_SEGMENT]
     for count, start in enumerate(chain[1:], 1):
+        # A straight arm lines up with its fingers, but no segment runs on through a hand.
+        if count > 1 and _is_fork(body, chain[count - 1]):
+            break
         parts = length(body.animation.translations[:, chain[:count]])
         span, along = length(body.span(start, end)), parts.sum(axis=1)
         if along.min() <= 0 or np.ptp(span) > 0.3 * np.median(span):
