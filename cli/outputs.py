@@ -1,6 +1,7 @@
 """What a command writes: the flags that ask for it, their checks, and the writing."""
 
 import argparse
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -34,13 +35,11 @@ class Output:
 
     Attributes:
         rate: From the source's frame rate, the one that this file needs solved; zero for any.
-        check: Refuses a robot that the file cannot be written for, before it is solved.
     """
 
     path: Path
     write: Callable[[Result], None]
     rate: Callable[[float], float] = lambda _: 0.0
-    check: Callable[[core.Robot], object] = lambda _: None
 
 
 @dataclass(frozen=True)
@@ -115,6 +114,8 @@ def plan_outputs(options: argparse.Namespace, inputs: Iterable[str | Path]) -> l
     # A view is the likeliest to fail or be interrupted, and must not cost the motion files.
     paths = sorted(options.outputs, key=lambda path: path.suffix.lower() in _VIEWS)
     planned = [_VIEWS.get(path.suffix.lower(), _motion_file)(path, options) for path in paths]
+    if side_files(options):
+        _check_side_files(options)
     return [*planned, _plots(options.plots)] if options.plots else planned
 
 
@@ -150,9 +151,18 @@ def motion_file(path: Path, options: argparse.Namespace) -> MotionFile:
     return MotionFile(path, chosen, options)
 
 
+def _check_side_files(options: argparse.Namespace) -> None:
+    # The robot's warnings come when it is read for the work itself.
+    with warnings.catch_warnings(action="ignore"):
+        robot = core.read_robot(options.robot)
+    for path in options.outputs:
+        if path.suffix.lower() not in _VIEWS:
+            motion_file(path, options).check(robot)
+
+
 def _motion_file(path: Path, options: argparse.Namespace) -> Output:
     file = motion_file(path, options)
-    return Output(path, lambda done: file.write(done.motion, done.clip.fps), file.rate, file.check)
+    return Output(path, lambda done: file.write(done.motion, done.clip.fps), file.rate)
 
 
 def _video(path: Path, options: argparse.Namespace) -> Output:

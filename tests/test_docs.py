@@ -9,6 +9,7 @@ from shared_data import ROOT, needs_pillow
 
 PAGES = [
     "docs/output.md",
+    "docs/formats.md",
     "README.md",
     "docs/retargeting.md",
     "docs/moves.md",

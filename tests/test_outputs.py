@@ -6,10 +6,19 @@ import pytest
 from kinemime.core.errors import KinemimeError
 from kinemime.core.formats.bvh import read_bvh
 from kinemime.core.formats.outputs import FORMATS, format_for, write
+from kinemime.core.formats.servo_map import write_starting_servo_map
 from made_motions import odd_robot, wander
 from shared_data import ROOT
 
 ONE_SECOND = wander(odd_robot(), 61, 60.0)
+AT_REST = replace(ONE_SECOND, joint_values=np.tile(ONE_SECOND.robot.reference, (61, 1)))
+
+
+@pytest.fixture(scope="module")
+def servos(tmp_path_factory):
+    path = tmp_path_factory.mktemp("servos") / "servos.json"
+    write_starting_servo_map(ONE_SECOND.robot, path)
+    return path
 
 
 @pytest.mark.parametrize(
@@ -66,15 +75,18 @@ def test_degrees_suit_csv_and_bvh(tmp_path):
 
 @pytest.mark.parametrize("row", FORMATS.values(), ids=FORMATS)
 class TestEveryFormat:
-    def test_refuses_a_missing_folder(self, tmp_path, row):
+    @pytest.mark.filterwarnings("ignore:.*bodies with no joint")
+    def test_refuses_a_missing_folder(self, tmp_path, row, servos):
         with pytest.raises(KinemimeError, match="no folder"):
-            write(ONE_SECOND, tmp_path / "absent" / f"a{row.extension}", format=row.name)
+            path = tmp_path / "absent" / f"a{row.extension}"
+            write(AT_REST, path, format=row.name, servos=servos)
 
-    def test_refuses_values_that_are_no_numbers(self, tmp_path, row):
+    def test_refuses_values_that_are_no_numbers(self, tmp_path, row, servos):
         values = ONE_SECOND.joint_values.copy()
         values[7, 0] = np.nan
         with pytest.raises(KinemimeError, match="frame 7"):
-            write(replace(ONE_SECOND, joint_values=values), tmp_path / "a", format=row.name)
+            broken = replace(ONE_SECOND, joint_values=values)
+            write(broken, tmp_path / "a", format=row.name, servos=servos)
         assert not list(tmp_path.iterdir())
 
     def test_is_in_the_manual(self, row):

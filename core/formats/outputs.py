@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..errors import KinemimeError, suggest
+from ..errors import KinemimeError, suggest, warn
 from ..robot.model import Robot
 from ..robot.motion import RobotMotion
 from ..settings import check_fps
@@ -233,6 +233,8 @@ def write(
     extras = chosen.extras(motion.robot, servos=servos, name_list=name_list)
     if any(Path(path).exists() and Path(path).samefile(file) for file in _files(servos, name_list)):
         raise KinemimeError(f"{path}: this is an input, and would be lost. Choose another name.")
+    if name_list and chosen.takes != "names":
+        warn(f"{path}: the format {chosen.name} has an order of its own, and takes no name list.")
     writer = chosen.writer_for(path, degrees=degrees)
     writer(motion.resampled(chosen.rate(motion.fps, fps)), Path(path), **extras)
 

@@ -1,0 +1,171 @@
+"""ROS trajectories and servo animations, read back by PyYAML and a C++ compiler."""
+
+import json
+import shutil
+import struct
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from kinemime.cli import main
+from kinemime.core import KinemimeError, read_robot, write
+from kinemime.core.errors import KinemimeWarning
+from kinemime.core.formats.servo_map import write_starting_servo_map
+from kinemime.core.formats.simulator_order import NameList
+from kinemime.core.human.hand_sample import HAND_SAMPLE
+from made_motions import odd_robot, wander
+
+NAMES = ("no", "1e3", 'a: [b] #"*/ ??/\\', "膝🦵\n#error x\u2028\x7f\\", "follower")
+ROBOT = replace(odd_robot(NAMES), name="*/\n#error y\\")
+
+
+def trajectory(motion, folder, **options):
+    write(motion, folder / "a.yaml", **options)
+    return pytest.importorskip("yaml").safe_load((folder / "a.yaml").read_bytes())
+
+
+@pytest.mark.parametrize("fps", [30000 / 1001, 50.0])
+def test_a_trajectory_is_one_that_the_controller_takes(tmp_path, fps):
+    motion = wander(ROBOT, 70, fps)
+    message = trajectory(motion, tmp_path)
+    assert message["header"] == {"stamp": {"sec": 0, "nanosec": 0}, "frame_id": ""}
+    assert message["joint_names"] == list(NAMES[:4])
+    positions, velocities, times = zip(*(p.values() for p in message["points"]), strict=True)
+    assert {type(value) for row in positions + velocities for value in row} == {float}
+    np.testing.assert_allclose(positions, motion.joint_values[:, :4], atol=1e-10)
+    seconds = [time["sec"] + time["nanosec"] / 1e9 for time in times]
+    np.testing.assert_allclose(seconds, np.arange(70) / fps, atol=1e-9, rtol=0)
+    assert all(0 <= time["nanosec"] < 10**9 for time in times)
+    expected = np.gradient(positions, seconds, axis=0)
+    np.testing.assert_allclose(velocities[:-1], expected[:-1], atol=1e-4)
+    assert expected[-1].any()
+    assert velocities[-1] == [0.0] * 4
+
+
+def test_a_name_list_picks_a_controllers_joints(tmp_path):
+    motion = wander(ROBOT, 1)
+    message = trajectory(motion, tmp_path, name_list=NameList(("follower", "no")))
+    assert message["joint_names"] == ["follower", "no"]
+    np.testing.assert_allclose(message["points"][0]["positions"], motion.joint_values[0, [4, 0]])
+
+
+@pytest.fixture
+def servos(tmp_path):
+    """Ids and positions that are also the framing's bytes."""
+    common = {"position_min": 0, "position_max": 180, "neutral_angle": 90, "rotation_range": 180}
+    entries = [
+        {**common, "joint": NAMES[3], "id": 10},
+        {**common, "joint": NAMES[2], "id": 62, "position_max": 1800, "reversed": True},
+    ]
+    path = tmp_path / "servos.json"
+    path.write_text(json.dumps({"format": "kinemime-servos", "version": 1, "servos": entries}))
+    return path
+
+
+def turning(degrees, fps=30.0):
+    """The two servos' joints, so far from their references."""
+    values = np.tile(ROBOT.reference, (len(degrees), 1))
+    values[:, [3, 2]] += np.radians(degrees)
+    return replace(wander(ROBOT, len(degrees), fps), joint_values=ROBOT.coupled(values))
+
+
+def played(data):
+    frames, state = [], {}
+    while data:
+        if data[0] == 0x0A:
+            frames.append(dict(state))
+            data = data[1:]
+            continue
+        start, servo, position, end = struct.unpack(">BBHB", data[:5])
+        assert (start, end) == (0x3C, 0x3E)
+        state[str(servo)], data = position, data[5:]
+    return frames
+
+
+MOTION = turning([[90, 0], [80, 0], [80, 0], [-90, 45]])
+POSITIONS = [{"10": a, "62": b} for a, b in [(0, 900), (10, 900), (10, 900), (180, 1350)]]
+
+
+def test_binary_and_json_hold_the_calibrated_positions(tmp_path, servos):
+    for name in ("a.bin", "a.json"):
+        write(MOTION, tmp_path / name, servos=servos)
+    data = (tmp_path / "a.bin").read_bytes()
+    assert (played(data), len(data)) == (POSITIONS, 5 * 5 + 4)
+    document = json.loads((tmp_path / "a.json").read_text())
+    assert document["positions"] == POSITIONS
+    assert (document["fps"], document["frames"], document["bones"]) == (30, 4, 2)
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs a C++ compiler")
+def test_the_header_compiles_whatever_the_names(tmp_path, servos):
+    write(MOTION, tmp_path / "a.h", servos=servos)
+    (tmp_path / "Arduino.h").write_text("typedef unsigned char byte;\n#define PROGMEM\n")
+    (tmp_path / "a.cpp").write_text(
+        '#include <stdio.h>\n#include "a.h"\n'
+        "int main() { putchar(FPS); putchar(FRAMES); fwrite(ANIMATION_DATA, 1, LENGTH, stdout); }"
+    )
+    subprocess.run(["g++", "-Wall", "-Werror", "-I.", "a.cpp", "-o", "a"], cwd=tmp_path, check=True)
+    output = subprocess.check_output(tmp_path / "a")
+    assert (output[0], output[1], played(output[2:])) == (30, 4, POSITIONS)
+
+
+@pytest.mark.parametrize("name", ["a.h", "a.bin", "a.json"])
+def test_servo_refusals_leave_the_old_file(tmp_path, servos, name):
+    (path := tmp_path / name).write_text("old")
+    for motion, options, message in (
+        (turning([[0, 0], [0, 95]]), {"servos": servos}, "frame 1, and servo 62"),
+        (MOTION, {}, "--save-servos"),
+        (MOTION, {"servos": servos, "fps": 29.97}, "whole rate"),
+        (MOTION, {"servos": servos, "fps": 256}, "whole rate"),
+    ):
+        with pytest.raises(KinemimeError, match=message):
+            write(motion, path, **options)
+    assert path.read_text() == "old"
+
+
+def test_the_calibration_is_not_written_over(servos):
+    with pytest.raises(KinemimeError, match="is an input"):
+        write(MOTION, servos, servos=servos)
+
+
+@pytest.mark.parametrize(("fps", "whole"), [(30000 / 1001, 30), (400.0, 255)])
+def test_servos_get_a_whole_rate(tmp_path, servos, fps, whole):
+    write(turning(np.zeros((round(fps) + 1, 2)), fps), tmp_path / "a.json", servos=servos)
+    document = json.loads((tmp_path / "a.json").read_text())
+    assert (document["fps"], len(document["positions"])) == (whole, whole + 1)
+
+
+def test_a_header_too_long_for_an_avr_is_told_of(tmp_path, servos):
+    with pytest.warns(KinemimeWarning, match="32-bit"):
+        write(turning([[0, 0], [1, 1]] * 1500), tmp_path / "a.h", servos=servos)
+
+
+@pytest.mark.parametrize(
+    ("command", "source", "robot"),
+    [
+        ("retarget", "wave", "biped"),
+        ("sequence", "side_step side_step", "biped"),
+        ("hand", HAND_SAMPLE, "hand"),
+    ],
+)
+def test_commands_write_every_kind(tmp_path, monkeypatch, capsys, command, source, robot):
+    monkeypatch.chdir(tmp_path)
+    start = [command, *source.split(), "--robot", robot]
+    for name, message in (("a.npz", "--format mjlab"), ("a.h", "--save-servos")):
+        assert main([*start, "-o", "a.csv", "-o", name]) != 0
+        assert message in capsys.readouterr().err
+    (tmp_path / "names.json").write_text('{"joint_names": ["absent"]}')
+    assert main([*start, "-o", "a.csv", "-o", "a.yaml", "--name-list", "names.json"]) != 0
+    assert not list(tmp_path.glob("a.*"))
+
+    write_starting_servo_map(read_robot(robot), "servos.json")
+    files = [f"a.{suffix}" for suffix in ("npz", "pkl", "yaml", "h", "bin", "json")]
+    flags = ["--format", "beyondmimic", "--servos", "servos.json"]
+    assert main([*start, *flags, *(f"-o{name}" for name in files)]) == 0
+    assert {path.name for path in tmp_path.glob("a.*")} == set(files)
+    with np.load("a.npz") as file:
+        assert (file["flavour"], file["fps"]) == ("beyondmimic", 50)
+    positions = json.loads((tmp_path / "a.json").read_text())["positions"]
+    assert played((tmp_path / "a.bin").read_bytes()) == positions
+    assert any(row != positions[0] for row in positions)
