@@ -1,7 +1,6 @@
 """What a command writes: the flags that ask for it, their checks, and the writing."""
 
 import argparse
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from .. import core
 from ..core.formats.files import check_writable
 from ..core.formats.outputs import FORMATS, OutputFormat, format_for
+from ..core.retarget.bound import bind_robot
 from ..core.retarget.pairing import pair
 from ..core.settings import check_fps
 from ..scene.preview import job, staging
@@ -24,9 +24,9 @@ class Result(NamedTuple):
     """What an output may show."""
 
     motion: core.RobotMotion
-    clip: core.Clip
-    binding: core.Binding
-    quality: core.Quality
+    clip: core.Clip | None
+    binding: core.Binding | None
+    quality: core.Quality | None
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,13 @@ class Output:
 
     Attributes:
         rate: From the source's frame rate, the one that this file needs solved; zero for any.
+        check: Refuses a robot that the file cannot be written for, before it is solved.
     """
 
     path: Path
     write: Callable[[Result], None]
     rate: Callable[[float], float] = lambda _: 0.0
+    check: Callable[[core.Robot], object] = lambda _: None
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,9 @@ class MotionFile:
         )
 
 
-def add_motion_flags(parser: argparse.ArgumentParser, views: Iterable[str] = ()) -> AddFlag:
+def add_motion_flags(
+    parser: argparse.ArgumentParser, views: Iterable[str] = (), *, required: bool = True
+) -> AddFlag:
     """Add the flags of motion files, and return what adds more to their group."""
     extensions = dict.fromkeys([*(row.extension for row in FORMATS.values()), *views])
     add = parser.add_argument_group("writing").add_argument
@@ -78,7 +82,7 @@ def add_motion_flags(parser: argparse.ArgumentParser, views: Iterable[str] = ())
         dest="outputs",
         type=Path,
         action="append",
-        required=True,
+        required=required,
         metavar="FILE",
         help=f"a file to write: {', '.join(extensions)}; may repeat",
     )
@@ -95,8 +99,8 @@ def add_motion_flags(parser: argparse.ArgumentParser, views: Iterable[str] = ())
     return add
 
 
-def add_output_flags(parser: argparse.ArgumentParser) -> None:
-    add = add_motion_flags(parser, _VIEWS)
+def add_output_flags(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
+    add = add_motion_flags(parser, _VIEWS, required=required)
     add("--plots", type=Path, metavar="FOLDER", help="also write each chart of a report as a PNG")
     add(
         "--video-height",
@@ -114,8 +118,6 @@ def plan_outputs(options: argparse.Namespace, inputs: Iterable[str | Path]) -> l
     # A view is the likeliest to fail or be interrupted, and must not cost the motion files.
     paths = sorted(options.outputs, key=lambda path: path.suffix.lower() in _VIEWS)
     planned = [_VIEWS.get(path.suffix.lower(), _motion_file)(path, options) for path in paths]
-    if side_files(options):
-        _check_side_files(options)
     return [*planned, _plots(options.plots)] if options.plots else planned
 
 
@@ -151,18 +153,9 @@ def motion_file(path: Path, options: argparse.Namespace) -> MotionFile:
     return MotionFile(path, chosen, options)
 
 
-def _check_side_files(options: argparse.Namespace) -> None:
-    # The robot's warnings come when it is read for the work itself.
-    with warnings.catch_warnings(action="ignore"):
-        robot = core.read_robot(options.robot)
-    for path in options.outputs:
-        if path.suffix.lower() not in _VIEWS:
-            motion_file(path, options).check(robot)
-
-
 def _motion_file(path: Path, options: argparse.Namespace) -> Output:
     file = motion_file(path, options)
-    return Output(path, lambda done: file.write(done.motion, done.clip.fps), file.rate)
+    return Output(path, lambda done: file.write(done.motion, done.clip.fps), file.rate, file.check)
 
 
 def _video(path: Path, options: argparse.Namespace) -> Output:
@@ -175,8 +168,9 @@ def _video(path: Path, options: argparse.Namespace) -> Output:
 
 
 def _render(path: Path, fps: float, height: int, result: Result) -> None:
-    pairing = pair(result.clip, result.motion.robot, result.binding)
-    take = staging.stage(result.motion, pairing, fps, height)
+    motion, clip, binding, _ = result
+    bound = pair(clip, motion.robot, binding) if clip else bind_robot(motion.robot, binding)
+    take = staging.stage(motion, bound, fps, height)
     with ProgressBar("Rendering") as progress, job.VideoJob(take, path, height) as video:
         video.finish(progress)
 

@@ -107,7 +107,8 @@ def _root_spin(motion: RobotMotion) -> Floats:
     before, after = np.maximum(frames - 1, 0), np.minimum(frames + 1, frames[-1])
     first, last = (Rotation.from_quat(motion.root_rotations[at]) for at in (before, after))
     turns: Floats = (last * first.inv()).as_rotvec()
-    return turns * motion.fps / np.maximum(after - before, 1)[:, None]
+    turns *= motion.fps / np.maximum(after - before, 1)[:, None]
+    return turns
 
 
 def _centres_of_mass(robot: Robot, links: list[int]) -> Floats:
@@ -122,4 +123,5 @@ def _centres_of_mass(robot: Robot, links: list[int]) -> Floats:
             )
             masses[links.index(owner)] += link.mass
             moments[links.index(owner)] += link.mass * place(to_owner, link.centre_of_mass)
-    return moments / np.where(masses > 0, masses, 1)[:, None]
+    moments /= np.where(masses > 0, masses, 1)[:, None]
+    return moments
