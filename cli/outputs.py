@@ -155,7 +155,11 @@ def motion_file(path: Path, options: argparse.Namespace) -> MotionFile:
 
 def _motion_file(path: Path, options: argparse.Namespace) -> Output:
     file = motion_file(path, options)
-    return Output(path, lambda done: file.write(done.motion, done.clip.fps), file.rate, file.check)
+
+    def write(result: Result) -> None:
+        file.write(result.motion, (result.clip or result.motion).fps)
+
+    return Output(path, write, file.rate, file.check)
 
 
 def _video(path: Path, options: argparse.Namespace) -> Output:
