@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from importlib import metadata
 
 from ..core import KinemimeError
-from . import design, footwork, graph, hand, imu, inspect, live, retarget, segment, sequence
+from . import batch, design, footwork, graph, hand, imu, inspect, live, retarget, segment, sequence
 from .terminal import show_warning
 
 # Each imports what only it needs as it runs, so that the others start sooner.
-_COMMANDS = (retarget, hand, imu, inspect, segment, sequence, graph, footwork, design, live)
+_COMMANDS = (retarget, batch, hand, imu, inspect, segment, sequence, graph, footwork, design, live)
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
 
@@ -21,11 +21,11 @@ def run(arguments: Sequence[str] | None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a narrow console must not lose a finished job
             stream.reconfigure(errors="backslashreplace")
-    options = _parser().parse_args(arguments)
+    options, status = _parser().parse_args(arguments), 0
     try:
         with warnings.catch_warnings():
             warnings.showwarning = show_warning
-            options.run(options)
+            status = options.run(options) or 0
         sys.stdout.flush()
     except KinemimeError as error:
         print(f"kinemime: {error}", file=sys.stderr)
@@ -34,7 +34,7 @@ def run(arguments: Sequence[str] | None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return _INTERRUPTED
-    return 0
+    return status
 
 
 def _parser() -> argparse.ArgumentParser:

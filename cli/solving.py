@@ -12,12 +12,30 @@ from . import flags, outputs
 from .terminal import ProgressBar
 
 
-def add_robot_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
+def add_shared_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    """Those that mean the same for one clip and for a folder."""
     add = parser.add_argument
     presets = ", ".join(robot_presets())
     add("--robot", required=required, help=f"a URDF or MJCF file, or a preset: {presets}")
     add("--json", action="store_true", help="print the summary as JSON")
     add("--binding", type=Path, metavar="FILE", help="use a saved binding")
+
+
+def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--moves",
+        nargs="*",
+        metavar="NAME",
+        help="cut the source into moves and play these, by name or label; with none, all in order",
+    )
+    flags.add_source_flags(parser)
+    flags.add_segment_flags(parser)
+    flags.add_graph_flags(parser)
+
+
+def add_robot_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    add_shared_flags(parser, required=required)
+    add = parser.add_argument
     add("--save-binding", type=Path, metavar="FILE", help="save the binding, to edit and reuse")
     outputs.add_output_flags(parser)
     flags.add_solver_flags(parser)
@@ -33,6 +51,8 @@ class Job:
         if options.save_binding:
             outputs.check_targets([*options.outputs, options.save_binding], inputs)
         self.robot = core.read_robot(options.robot)
+        for output in self.planned:
+            output.check(self.robot)
         self.binding = core.read_binding(options.binding) if options.binding else None
 
     def finish(self, clip: core.Clip) -> None:

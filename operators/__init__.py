@@ -4,6 +4,7 @@ import bpy
 
 from ..scene import following
 from . import (
+    batch,
     binding,
     capture,
     design,
@@ -21,6 +22,7 @@ from . import (
     properties,
     report,
     review,
+    robot_motion,
     robots,
     routines,
     segments,
@@ -45,8 +47,10 @@ CLASSES = (
     *review.CLASSES,
     *report.CLASSES,
     *edit.CLASSES,
+    *robot_motion.CLASSES,
     *export.CLASSES,
     *preview.CLASSES,
+    *batch.CLASSES,
     *design.CLASSES,
 )
 

@@ -17,6 +17,7 @@ class LongStep(Step):
     # Without REGISTER, which would offer to redo a long solve that has no options.
     bl_options = {"UNDO"}  # noqa: RUF012
     doing: ClassVar[str]
+    cancelled: ClassVar[str] = "Cancelled: nothing was changed"
 
     def prepare(self, context: bpy.types.Context, scene: bpy.types.Scene) -> Work:
         """Read the scene, and return work that does not touch it."""
@@ -57,7 +58,7 @@ class LongStep(Step):
             return {"PASS_THROUGH"}
         self._tidy(context)
         if self._job.stopped:
-            self.report({"INFO"}, "Cancelled: nothing was changed")
+            self.report({"INFO"}, self.cancelled)
             return {"CANCELLED"}
         return self.attempt(context, self._finish)
 

@@ -20,6 +20,7 @@ from ..scene.avatar import is_avatar
 from ..scene.hand_figure import is_figure
 from ..scene.robot_record import can_be_robot, is_robot
 from . import (
+    batch_properties,
     binding_table,
     capture_properties,
     design_properties,
@@ -291,6 +292,7 @@ class Workbench(bpy.types.PropertyGroup):
     solve: PointerProperty(type=SolveProperties)
     solve_range: PointerProperty(type=FrameRange)
     edit_range: PointerProperty(type=FrameRange)
+    batch: PointerProperty(type=batch_properties.BatchProperties)
     design: PointerProperty(type=design_properties.Design)
     design_range: PointerProperty(type=FrameRange)
     fault: IntProperty(
@@ -330,6 +332,7 @@ CLASSES = (
     *design_properties.CLASSES,
     *lists.CLASSES,
     *move_properties.CLASSES,
+    batch_properties.BatchProperties,
     hand_properties.Hands,
     SolveProperties,
     FrameRange,

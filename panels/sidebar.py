@@ -6,7 +6,7 @@ import bpy
 
 from ..operators.solve import Retarget
 from ..scene.pacing import is_in_step
-from . import binding, capture, design, hands, moves, review, robot
+from . import batch, binding, capture, design, hands, moves, review, robot
 from .menus import SamplesMenu
 from .section import Folded, ForBody, Section, frame_range, long_step, paragraph
 
@@ -89,5 +89,6 @@ CLASSES = (
     *review.CLASSES,
     *hands.CLASSES,
     ExportPanel,
+    *batch.CLASSES,
     *design.CLASSES,
 )

@@ -25,6 +25,7 @@ CORE_PACKAGES = {
     "suit": {"imu", "human"},
     "live": {"formats", "suit", "imu", "retarget", "fingers", "solver", "human", "robot"},
     "formats": set(),
+    "batch": {"report", "formats", "retarget", "human", "robot"},
     "plots": {"formats"},
     "report": {"plots", "formats", "design", "graph", "retarget", "human", "robot"},
 }
@@ -51,6 +52,7 @@ VALUE_TYPES = {
 FACADE = {
     "core.__init__",
     "core.capture",
+    "core.datasets",
     "core.designs",
     "core.hand_inputs",
     "core.hands",

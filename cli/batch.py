@@ -1,0 +1,140 @@
+"""`kinemime batch`: a folder of motions onto a robot."""
+
+import argparse
+import json
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import core
+from ..core.formats.outputs import FORMATS
+from ..core.settings import BATCH_TIMEOUT
+from . import flags, solving
+
+if TYPE_CHECKING:
+    from ..core.datasets import Row
+
+_SOME_FAILED = 1
+
+
+def add_parser(add: flags.AddParser) -> None:
+    summary = "retarget every motion in a folder; run it again to resume"
+    parser = add("batch", help=summary, description=summary)
+    parser.add_argument("folder", type=Path, help="of motions, at any depth")
+    solving.add_shared_flags(parser, required=True)
+
+    flag = parser.add_argument_group("writing").add_argument
+    flag("-o", "--output", type=Path, required=True, metavar="FOLDER", help="mirrors the input")
+    flag("--format", dest="formats", choices=FORMATS, action="append", help="csv; may repeat")
+    flag("--report", action="store_true", help="also write each clip's HTML report")
+    flag("--fps", type=float, help="default: the format's, or else each source's")
+    flag("--degrees", action="store_true", help="write angles in degrees")
+    flag("--servos", type=Path, metavar="FILE", help="the servos' calibration, for servo formats")
+    flag("--name-list", type=Path, metavar="FILE", help="the simulator's joint and body names")
+    flag("--overwrite", action="store_true", help="replace files in the way that no batch wrote")
+    for name, side, example in (("max", "over", "skate_cm_s=1"), ("min", "under", "seconds=2")):
+        flag(
+            f"--{name}",
+            type=_bound,
+            action="append",
+            default=[],
+            metavar="FIGURE=X",
+            help=f"leave out clips with a figure {side} this, such as {example}; may repeat",
+        )
+
+    flag = parser.add_argument_group("running").add_argument
+    flag("-j", "--jobs", type=int, metavar="N", help="processes; default: one a core")
+    flag("--scheduler", metavar="ADDRESS", help="run on this Dask cluster instead")
+    flag(
+        "--timeout",
+        type=float,
+        default=BATCH_TIMEOUT,
+        metavar="SECONDS",
+        help="give a clip up after this long without progress (default %(default)g)",
+    )
+    flags.add_solver_flags(parser)
+    solving.add_reading_flags(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    from ..core.batch.table import TABLE_NAME, tally
+    from ..core.datasets import Filters, Moves, Recipe, batch
+
+    filters = Filters(dict(options.max), dict(options.min))
+    moves = None
+    if options.moves is not None:
+        moves = Moves(options.moves, flags.segment_settings(options), flags.graph_settings(options))
+    recipe = Recipe(
+        core.read_robot(options.robot),
+        formats=options.formats or Recipe.formats,
+        report=options.report,
+        binding=core.read_binding(options.binding) if options.binding else None,
+        settings=flags.solver_settings(options),
+        source=flags.source_options(options),
+        moves=moves,
+        degrees=options.degrees,
+        servos=options.servos,
+        name_list=options.name_list,
+    )
+    log = _Log()
+    try:
+        rows = batch(
+            options.folder,
+            recipe,
+            options.output,
+            jobs=options.jobs,
+            scheduler=options.scheduler,
+            filters=filters,
+            timeout=options.timeout,
+            overwrite=options.overwrite,
+            progress=log.progress,
+            finished=log.finished,
+        )
+    finally:
+        log.clear()
+    if options.json:
+        print(json.dumps([asdict(row) for row in rows]))
+    else:
+        print(f"{options.output / TABLE_NAME}: {tally(rows)}")
+    return _SOME_FAILED if any(row.status == "failed" for row in rows) else 0
+
+
+class _Log:
+    """A line for each clip; and beneath them on a terminal, the share done and the time taken."""
+
+    def __init__(self) -> None:
+        self._started, self._status = time.monotonic(), ""
+        self._warned: set[str] = set()
+
+    def progress(self, done: float) -> None:
+        status = f"{done:4.0%} in {time.monotonic() - self._started:.0f} s"
+        if sys.stderr.isatty() and status != self._status:
+            self._status = status
+            print(f"\r{status}", end="", file=sys.stderr, flush=True)
+
+    def finished(self, row: "Row", count: int, total: int) -> None:
+        if row.reused:
+            return
+        self.clear()
+        outcome = row.reason if row.status == "failed" else f"{row.source} {row.reason}".rstrip()
+        print(f"[{count}/{total}] {row.status}: {outcome}", file=sys.stderr, flush=True)
+        for warning in row.warnings:
+            if warning not in self._warned:  # the robot's come with every clip
+                self._warned.add(warning)
+                print(f"kinemime: warning: {warning}", file=sys.stderr)
+
+    def clear(self) -> None:
+        if self._status:
+            print(f"\r{' ' * len(self._status)}\r", end="", file=sys.stderr)
+            self._status = ""
+
+
+def _bound(text: str) -> tuple[str, float]:
+    name, _, number = text.partition("=")
+    try:
+        return name, float(number)
+    except ValueError:
+        raise argparse.ArgumentTypeError("give FIGURE=NUMBER, such as skate_cm_s=1") from None

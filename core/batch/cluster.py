@@ -1,0 +1,70 @@
+"""The executor for a Dask cluster, whose machines see the same folders.
+
+Dask's threads hand their clips to worker processes, as ours do. So a crash or a hang costs one
+clip and no Dask worker, and a Dask worker's threads do not share an interpreter.
+"""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+from ..errors import KinemimeError, warn
+from .workers import Answer, Crew, Task
+
+_CONNECTING = 10  # seconds
+_crew = Crew()  # in a Dask worker; its processes end with that
+
+
+class ClusterExecutor:
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise KinemimeError(
+                f"{address}: a cluster needs Dask. Install Kinemime with its [cluster] extra."
+            ) from None
+        connect: Any = Client
+        try:
+            self._client = connect(address, timeout=_CONNECTING, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise KinemimeError(
+                f"{address}: no Dask scheduler answers ({error}). Give the address that "
+                "`dask scheduler` prints."
+            ) from None
+        if not self._client.nthreads():
+            warn(f"{address}: the cluster has no workers yet. The batch waits for one.")
+        self._submitted = 0
+        self._running: set[Any] = set()
+        self._closing = threading.Event()
+
+    def submit(self, task: Task, progress: Callable[[float], None]) -> Future[Answer]:
+        answer: Future[Answer] = Future()
+
+        def finish(remote: Any) -> None:
+            if self._closing.is_set():
+                return
+            try:
+                answer.set_result(remote.result())
+            except BaseException as error:  # a lost scheduler cancels, which is no Exception
+                answer.set_result({"error": f"{task.source}: the cluster failed it ({error!r})."})
+            self._running.discard(remote)
+
+        if self._client.status != "running":
+            answer.set_result({"error": f"{task.source}: the scheduler was lost. Run it again."})
+            return answer
+        self._submitted += 1
+        remote = self._client.submit(_convert, task, pure=False, priority=-self._submitted)
+        self._running.add(remote)
+        remote.add_done_callback(finish)
+        return answer
+
+    def close(self) -> None:
+        self._closing.set()
+        with suppress(OSError):
+            self._client.close()
+
+
+def _convert(task: Task) -> Answer:
+    return _crew.convert(task, lambda _: None)

@@ -1,0 +1,71 @@
+"""Retargeting a folder of motion files onto the scene's robot."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+
+from ..core.batch.table import TABLE_NAME, Filters, Row, tally
+from ..core.errors import KinemimeError, warn
+from ..core.formats.outputs import FORMATS
+from ..core.robot.anatomy import find_robot_anatomy
+from ..scene.armatures import check_readable
+from ..scene.robot_record import load_robot
+from .binding_table import binding_of, is_automatic
+from .long_step import LongStep, Work
+from .numbers import as_typed
+from .properties import chosen, workbench
+
+_MOST_WARNINGS = 5
+
+
+class Batch(LongStep):
+    bl_idname = "kinemime.batch"
+    bl_label = "Retarget Folder"
+    bl_description = (
+        "Write a file for each motion in the folder, with this robot, binding and settings. What "
+        "is up to date is not solved again"
+    )
+    bl_options = set()  # noqa: RUF012
+    doing = "Retargeting the folder"
+    cancelled = "Cancelled: the finished clips are kept. Run it again to resume"
+    needs = ("body", "robot")
+
+    def prepare(self, context: bpy.types.Context, scene: bpy.types.Scene) -> Work:
+        from ..core.datasets import Recipe, batch
+
+        bench, obj = workbench(context), chosen(context, "robot")
+        choices = bench.batch
+        folder, output = _path(choices.folder), _path(choices.output)
+        if not (folder and output):
+            raise KinemimeError("A folder is missing. In Batch, choose both Motions and Results.")
+        check_readable(obj)
+        robot, binding = load_robot(obj), None if is_automatic(bench) else binding_of(bench)
+        if binding and not binding.links:
+            binding = replace(binding, links=find_robot_anatomy(robot))
+        takes = FORMATS[choices.format].takes
+        recipe = Recipe(
+            robot,
+            formats=[choices.format],
+            binding=binding,
+            settings=bench.solve.settings(),
+            servos=_path(choices.servos) if takes == "servos" else None,
+            name_list=_path(choices.name_list) if takes == "names" else None,
+        )
+        filters = Filters({choices.figure: as_typed(choices.at_most)} if choices.use_filter else {})
+        jobs = choices.jobs or None
+        return lambda tell: batch(folder, recipe, output, jobs=jobs, filters=filters, progress=tell)
+
+    def keep(self, context: bpy.types.Context, scene: bpy.types.Scene, outcome: list[Row]) -> str:
+        for reason in [row.reason for row in outcome if row.status == "failed"][:_MOST_WARNINGS]:
+            warn(reason)
+        summary = f"{tally(outcome)}. {TABLE_NAME} lists the clips, worst first."
+        workbench(context).batch.summary = summary
+        return summary
+
+
+def _path(text: str) -> Path | None:
+    return Path(bpy.path.abspath(text)) if text else None
+
+
+CLASSES = (Batch,)
