@@ -9,11 +9,37 @@ from collections.abc import Sequence
 from importlib import metadata
 
 from ..core import KinemimeError
-from . import batch, design, footwork, graph, hand, imu, inspect, live, retarget, segment, sequence
+from . import (
+    batch,
+    convert,
+    design,
+    footwork,
+    graph,
+    hand,
+    imu,
+    inspect,
+    live,
+    retarget,
+    segment,
+    sequence,
+)
 from .terminal import show_warning
 
 # Each imports what only it needs as it runs, so that the others start sooner.
-_COMMANDS = (retarget, batch, hand, imu, inspect, segment, sequence, graph, footwork, design, live)
+_COMMANDS = (
+    retarget,
+    batch,
+    convert,
+    hand,
+    imu,
+    inspect,
+    segment,
+    sequence,
+    graph,
+    footwork,
+    design,
+    live,
+)
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
 

@@ -23,7 +23,7 @@ from ..core.robot.build import Build
 from ..core.robot.hands import find_hands, is_only_hands
 from ..core.robot.linkage import linkage_of
 from ..core.settings import METRES_PER_UNIT
-from . import flags
+from . import convert, flags
 
 _ROBOT_EXTENSIONS = (".urdf", ".xml", ".mjcf", ".xacro")
 _KEYPOINT_EXTENSIONS = (".npy", ".npz", ".csv", ".json", ".pkl")
@@ -36,6 +36,8 @@ def add_parser(add: flags.AddParser) -> None:
         "file", help="a motion, keypoints, URDF or MJCF file, or a sample's or preset's name"
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--robot", help="read the file as this robot's motion, and score it")
+    convert.add_reading_flags(parser, with_rate=False)
     flags.add_source_flags(parser)
     flags.add_keypoint_flags(parser, with_unit=False)
     parser.set_defaults(run=run)
@@ -43,7 +45,9 @@ def add_parser(add: flags.AddParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     extension = Path(options.file).suffix.lower()
-    if options.file in robot_presets() or extension in _ROBOT_EXTENSIONS:
+    if options.robot:
+        facts = _robot_motion_facts(options)
+    elif options.file in robot_presets() or extension in _ROBOT_EXTENSIONS:
         facts = _robot_facts(core.read_robot(options.file))
     elif holds_person(Path(options.file)):
         facts = _motion_facts(options)
@@ -69,6 +73,18 @@ def _motion_facts(options: argparse.Namespace) -> dict[str, Any]:
         warn(str(error))
         return _keypoint_facts(hands)
     return {**_clip_facts(clip), "fingers": [hand.side for hand in hands_of(animation)]}
+
+
+def _robot_motion_facts(options: argparse.Namespace) -> dict[str, Any]:
+    motion = convert.read(Path(options.file), core.read_robot(options.robot), options)
+    binding = convert.own_binding(motion.robot)
+    return {
+        "kind": "robot motion",
+        "frames": motion.frame_count,
+        "fps": motion.fps,
+        "seconds": round(motion.duration, 3),
+        "quality": core.assess(motion, None, binding).as_dict() if binding else None,
+    }
 
 
 def _keypoint_facts(clips: Sequence[HandClip]) -> dict[str, Any]:

@@ -11,8 +11,10 @@ from .contact import Contact
 from .errors import KinemimeError, KinemimeWarning
 from .formats.binding_file import read_binding, write_binding
 from .formats.files import PathLike
+from .formats.motion_columns import RobotMotionOptions
 from .formats.motions import read_animation as _read_animation
 from .formats.outputs import write
+from .formats.robot_motions import read_robot_motion
 from .formats.robots import read_robot
 from .human.clip import Clip
 from .human.reading import understand as _understand
@@ -21,8 +23,10 @@ from .retarget.body import retarget
 from .retarget.editing import solve_again
 from .retarget.edits import Pin, Pose, pin_pose
 from .retarget.faults import Fault, find_faults
+from .retarget.footfalls import with_contacts
 from .retarget.pairing import bind
 from .retarget.quality import Quality, assess
+from .retarget.repair import repair
 from .robot.model import Robot
 from .robot.motion import RobotMotion
 from .settings import Settings, SourceOptions
@@ -39,6 +43,7 @@ __all__ = [
     "Quality",
     "Robot",
     "RobotMotion",
+    "RobotMotionOptions",
     "Settings",
     "SourceOptions",
     "assess",
@@ -48,8 +53,11 @@ __all__ = [
     "read_binding",
     "read_motion",
     "read_robot",
+    "read_robot_motion",
+    "repair",
     "retarget",
     "solve_again",
+    "with_contacts",
     "write",
     "write_binding",
     "write_plots",

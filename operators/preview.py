@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 
+from ..core.retarget.bound import bind_robot
 from ..core.retarget.pairing import pair
 from ..scene.curves import action_of
 from ..scene.edits import take_of
@@ -13,7 +14,8 @@ from ..scene.pacing import own_action
 from ..scene.person import clip_frames
 from ..scene.preview import staging
 from ..scene.preview.job import EXTENSION, VideoJob, check_video
-from ..scene.solved import solved_with
+from ..scene.preview.take import Take
+from ..scene.solved import NO_PERSON, solved_with
 from ..scene.timeline import scene_rate
 from .base import FileStep, progress
 from .binding import binding_for, source_clip
@@ -26,7 +28,7 @@ class RenderPreview(FileStep):
     bl_label = "Render Preview"
     bl_description = "Render a video of the person and the robot as they move now, with any edits"
     bl_options = set()  # noqa: RUF012
-    needs = ("body", "source", "motion")
+    needs = ("body", "motion")
 
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default=f"*{EXTENSION}", options={"HIDDEN"})
@@ -91,17 +93,22 @@ class RenderPreview(FileStep):
     def _start(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         path = Path(self.path())
         check_video(path)
-        source, obj = chosen(context, "source"), chosen(context, "robot")
-        clip, played, origin = source_clip(context), take_of(scene, obj), solved_with(obj)[1]
+        self._job: VideoJob = VideoJob(self._staged(context, scene), path, self.height)
+        return ""
+
+    def _staged(self, context: bpy.types.Context, scene: bpy.types.Scene) -> Take:
+        obj, fps = chosen(context, "robot"), as_typed(self.fps)
+        played, (binding, origin) = take_of(scene, obj), solved_with(obj)
         robot = played.motion.robot
+        if origin == NO_PERSON:
+            return staging.stage(played.motion, bind_robot(robot, binding), fps, self.height)
+        source, clip = chosen(context, "source"), source_clip(context)
         pairing = pair(clip, robot, binding_for(workbench(context), clip, robot))
         if origin and origin.action == (own_action(source) or source).name:
             delay = origin.start
         else:  # nothing links the two but the timeline
             delay = (played.frames[0] - clip_frames(scene, source, clip)[0]) / scene_rate(scene)
-        take = staging.stage(played.motion, pairing, as_typed(self.fps), self.height, delay)
-        self._job: VideoJob = VideoJob(take, path, self.height)
-        return ""
+        return staging.stage(played.motion, pairing, fps, self.height, delay)
 
     def _finish(self, context: bpy.types.Context, _: bpy.types.Scene) -> str:
         with self._job, progress(context) as show:

@@ -3,10 +3,11 @@
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
+from ..core import assess
 from ..core.errors import KinemimeError, warn
 from ..scene.curves import action_of
 from ..scene.edits import take_of, unkeyed_edit
-from ..scene.solved import solved_with
+from ..scene.solved import NO_PERSON, solved_with
 from .base import FileStep
 from .properties import chosen, workbench
 from .review import followed_clip
@@ -32,15 +33,18 @@ class Report(FileStep):
         path, obj = self.path(), chosen(context, "robot")
         check_report(path)
         take, (binding, origin), clip = take_of(scene, obj), solved_with(obj), None
+        quality = assess(take.motion, None, binding) if origin == NO_PERSON else None
         try:
-            if path.lower().endswith(".html"):
+            if path.lower().endswith(".html") and not quality:
                 clip = followed_clip(context, scene, origin)
         except KinemimeError as error:
             warn(f"The report has no quality summary. {error}")
         if unkeyed_edit(scene, obj, take):
             warn("The pose on this frame has no key, so it is not in the report.")
         settings, frames = workbench(context).solve.settings(), take.frames.round().tolist()
-        write_report(take.motion, path, clip, binding, settings=settings, frames=frames)
+        write_report(
+            take.motion, path, clip, binding, settings=settings, quality=quality, frames=frames
+        )
         return f"Wrote {path}"
 
     def suggested_name(self, context: bpy.types.Context) -> str:

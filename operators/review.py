@@ -13,7 +13,7 @@ from ..scene.curves import action_of
 from ..scene.edits import Take, take_of, unclamped
 from ..scene.pacing import own_action, own_frame
 from ..scene.person import clip_frames
-from ..scene.solved import Origin, solved_with
+from ..scene.solved import NO_PERSON, Origin, solved_with
 from ..scene.timeline import scene_rate
 from .base import Step
 from .binding import source_clip
@@ -65,8 +65,8 @@ class Review(Step):
         found = find_faults(take.motion, binding, bench.solve.settings())
         faults = [*past, *(fault for fault in found if fault.kind != "past_limit")]
         try:
-            quality = assess(take.motion, followed_clip(context, scene, origin), binding)
-            store_quality(action, quality)
+            clip = None if origin == NO_PERSON else followed_clip(context, scene, origin)
+            store_quality(action, assess(take.motion, clip, binding))
         except KinemimeError as error:
             warn(f"{action.name}: its summary was not renewed. {error}")
         list_faults(bench, faults, take.frames)

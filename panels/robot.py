@@ -22,6 +22,8 @@ class RobotPanel(Section):
         row.operator("kinemime.import_robot", icon="IMPORT")
         row.menu(PresetsMenu.bl_idname, text="", icon="PRESET")
         layout.prop(bench, "robot", text="", icon="ARMATURE_DATA")
+        if bench.robot:
+            layout.operator("kinemime.import_robot_motion", icon="ACTION")
         if bench.robot and bench.hands.alone:
             paragraph(layout, context, "A hand with no body. Move it under Hands.", "VIEW_PAN")
         if bench.robot and (fault := fault_of(bench.robot)):

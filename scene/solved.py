@@ -39,6 +39,9 @@ class Origin:
     end: float
 
 
+NO_PERSON = Origin("", 0.0, 0.0)  # of a motion that came as the robot's own
+
+
 def store_solved(
     obj: bpy.types.Object,
     motion: RobotMotion,

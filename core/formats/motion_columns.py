@@ -158,7 +158,7 @@ class Reading:
         return continuous(unit(np.roll(quaternions, -(order == "wxyz"), axis=1)))
 
     def motion(self, root: tuple[Floats, Floats] | None, values: Floats, fps: float) -> RobotMotion:
-        """With no positions and rotations for the `root`, it stays where the robot's file has it."""
+        """With no positions and rotations for the `root`, it stays where its file puts it."""
         robot = self.robot
         if root is None:
             rest = np.tile(robot.links[0].pose, (len(values), 1, 1))

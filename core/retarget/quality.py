@@ -14,7 +14,9 @@ from ..robot.motion import RobotMotion
 from ..roles import ARM, LEG, SIDES
 from ..solver.threads import single_threaded
 from .binding import Binding
+from .bound import bind_robot
 from .faults import excesses, top_speeds
+from .footfalls import with_contacts
 from .pairing import Pairing, pair
 from .playback import DEEP, Playback, play
 from .stance import plan_stance
@@ -22,10 +24,13 @@ from .stance import plan_stance
 
 @dataclass(frozen=True, kw_only=True)
 class Quality:
-    """The figures that `docs/quality.md` defines. Those of the floor are `None` on a fixed base."""
+    """The figures that `docs/quality.md` defines.
 
-    limb_deg: float
-    limb_p99_deg: float
+    Those of the floor are `None` on a fixed base, and those that need a person without a clip.
+    """
+
+    limb_deg: float | None = None
+    limb_p99_deg: float | None = None
     path_cm: float | None = None
     height_cm: float | None = None
     lift_cm: float | None = None
@@ -48,7 +53,10 @@ class Quality:
 
     def lines(self) -> list[str]:
         """A short summary for people."""
-        lines = [f"Likeness: limbs {self.limb_deg:.1f}° off, {self.limb_p99_deg:.0f}° at worst"]
+        if self.limb_deg is None:
+            lines = [f"Jerk: joints {self.jerk_rms:.0f} rad/s³, root {self.root_jerk_rms:.0f} m/s³"]
+        else:
+            lines = [f"Likeness: limbs {self.limb_deg:.1f}° off, {self.limb_p99_deg:.0f}° at worst"]
         if self.skate_cm_s is not None:
             lines += [
                 f"Sliding: {self.skate_cm_s:.2f} cm/s while planted",
@@ -66,8 +74,12 @@ class Quality:
 
 
 @single_threaded()
-def assess(motion: RobotMotion, clip: Clip, binding: Binding | None = None) -> Quality:
-    """Measure a motion against the clip that it follows."""
+def assess(motion: RobotMotion, clip: Clip | None, binding: Binding | None = None) -> Quality:
+    """Measure a motion against the clip that it follows; or with none, by itself."""
+    if clip is None:
+        bound = bind_robot(motion.robot, binding)
+        played = play(with_contacts(motion, binding), bound)
+        return _quality(played, _footing(played) if bound.stands else {})
     pairing = pair(clip, motion.robot, binding)
     if motion.source_times is None:
         shown, following = (
@@ -82,7 +94,12 @@ def assess(motion: RobotMotion, clip: Clip, binding: Binding | None = None) -> Q
     paths = {name: path[following] for name, path in played.paths.items()}
     figures = _likeness(pairing, pairing.figure.resampled(motion.fps, shown), paths)
     if pairing.stands:
-        figures |= _footing(pairing, played, following, shown)
+        figures |= _footing(played) | {"tilt_deg": _tilt(pairing, played, following, shown)}
+    return _quality(played, figures)
+
+
+def _quality(played: Playback, figures: dict[str, float]) -> Quality:
+    motion = played.motion
     if motion.robot.closures:
         figures["loop_gap_mm"] = 1000 * linkage_of(motion.robot).gaps(motion.joint_values).max()
     beyond, too_fast = excesses(motion)
@@ -137,20 +154,21 @@ def _likeness(pairing: Pairing, figure: Figure, paths: dict[str, Floats]) -> dic
     }
 
 
-def _footing(
-    pairing: Pairing, played: Playback, following: Mask, shown: Floats
-) -> dict[str, float]:
-    planted, speeds, heights = played.footing()
+def _tilt(pairing: Pairing, played: Playback, following: Mask, shown: Floats) -> float:
     warped = replace(pairing, timing=(shown, played.motion.fps))
     flat = plan_stance(warped.figure, warped.contacts, warped.scale).flat == 1
-    soles, depths = played.soles[following], played.depths.max(axis=1)
+    soles = played.soles[following]
     normals = np.cross(soles[:, :, 2] - soles[:, :, 1], soles[:, :, 0] - soles[:, :, 3])
     tilts = np.arctan2(length(normals[..., :2]), np.abs(normals[..., 2]))
+    return float(np.degrees(_mean(tilts[flat])))
+
+
+def _footing(played: Playback) -> dict[str, float]:
+    (planted, speeds, heights), depths = played.footing(), played.depths.max(axis=1)
     return {
         "planted_pct": 100 * _mean(planted),
         "skate_cm_s": 100 * _mean(speeds[planted & ~np.isnan(speeds)]),
         "hover_cm": 100 * _mean(np.abs(heights[planted])),
-        "tilt_deg": np.degrees(_mean(tilts[flat])),
         "sink_max_cm": 100 * depths.max(),
         "sink_pct": 100 * _mean(depths > DEEP),
     }

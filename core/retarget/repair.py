@@ -91,6 +91,13 @@ def departure(before: RobotMotion, after: RobotMotion) -> dict[str, float]:
     }
 
 
+def describe_departure(moved: dict[str, float]) -> str:
+    return (
+        "Moved: joints {joint_deg:.1f}° on average and {joint_max_deg:.0f}° at most, "
+        "the root {root_cm:.1f} cm and {root_max_cm:.1f} cm"
+    ).format_map(moved)
+
+
 def _hovering(found: Footfalls, fps: float) -> Floats:
     """(T,) how far the whole robot is over where its planted feet belong."""
     count = len(found.soles)

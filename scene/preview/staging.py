@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.geometry import LEFT, UP, across, continuous, cross, length, place, transform, unit
+from ...core.retarget.bound import BoundRobot
 from ...core.retarget.pairing import Pairing
 from ...core.robot.motion import RobotMotion
 from ...core.timing import blur, frame_times, sample
@@ -23,19 +24,22 @@ _MARGIN = 1.08
 
 
 def stage(
-    motion: RobotMotion, pairing: Pairing, fps: float, height: int, delay: float = 0.0
+    motion: RobotMotion, pairing: BoundRobot, fps: float, height: int, delay: float = 0.0
 ) -> Take:
-    """What a video of `height` pixels at `fps` shows.
+    """What a video of `height` pixels at `fps` shows. Without a `Pairing`, the robot alone.
 
     Args:
         delay: The second of the person's motion at which the robot's begins.
     """
-    figure, scale, size = pairing.clip.figure, pairing.scale, pairing.build.size
+    size = pairing.build.size
     motion = _as_played(motion, fps)
     robot = robot_actor(motion, size, 2 * _VIEW * size / height)
     if pairing.binding.fixed_base:  # it knows no floor, and may hang below its origin
         robot.poses[:, :, 2, 3] -= min(_corners(robot)[..., 2].min(), 0)
+    if not isinstance(pairing, Pairing):
+        return Take(*together(robot, shadow_of(robot)), _follow(robot, fps), _TILE * size, fps)
     assert motion.source_times is not None
+    figure, scale = pairing.clip.figure, pairing.scale
     figure = figure.resampled(figure.fps, motion.source_times + delay)
     person = person_actor(figure)
     person.poses[:, :, :3] *= scale

@@ -1,0 +1,103 @@
+"""`kinemime convert`: a robot's motion from any tool, scored, mended, shown and written anew."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any, get_args
+
+from .. import core
+from ..core.errors import warn
+from ..core.formats.motion_columns import Angles, Layout, QuaternionOrder
+from ..core.formats.robots import robot_presets
+from ..core.retarget.bound import bind_robot
+from ..core.retarget.repair import departure, describe_departure
+from . import flags, outputs
+from .terminal import ProgressBar
+
+
+def add_parser(add: flags.AddParser) -> None:
+    summary = "score, repair, view or convert a robot's motion"
+    parser = add("convert", help=summary, description=f"{summary}; with no -o, only score it")
+    flag, presets = parser.add_argument, ", ".join(robot_presets())
+    flag("motion", type=Path, help="a robot's motion: CSV, BVH, npz, npy or pkl")
+    flag("--robot", required=True, help=f"a URDF or MJCF file, or a preset: {presets}")
+    flag("--binding", type=Path, metavar="FILE", help="a saved binding, to tell its limbs")
+    flag("--json", action="store_true", help="print the score as JSON")
+    add_reading_flags(parser, with_rate=True)
+    flag = parser.add_argument_group("repairing").add_argument
+    flag(
+        "--repair",
+        action="store_true",
+        help="set it on the floor, plant its feet, and remove collisions and jitter",
+    )
+    flag("--smoothness", type=float, metavar="X", help="0 keeps the jitter (default %(default)s)")
+    flag("--no-plant-feet", dest="plant_feet", action="store_false", help="let the feet slide")
+    flag("--no-collisions", dest="avoid_collisions", action="store_false", help="leave them in")
+    outputs.add_output_flags(parser, required=False)
+    parser.set_defaults(run=run, outputs=[], **vars(core.Settings()))
+
+
+def add_reading_flags(parser: argparse.ArgumentParser, *, with_rate: bool) -> None:
+    flag = parser.add_argument_group(
+        "reading a robot's motion", "A file that leaves one of these open is refused without it."
+    ).add_argument
+    flag("--source-format", choices=get_args(Layout), help="whose layout the file has")
+    if with_rate:
+        flag("--source-fps", type=float, metavar="FPS", help="the file's frame rate")
+    flag("--source-quaternion", choices=get_args(QuaternionOrder), help="the order of the root's")
+    flag("--source-angles", choices=get_args(Angles), help="the unit of the joints")
+    flag("--source-names", type=Path, metavar="FILE", help="JSON with its joint_names in order")
+
+
+def read(path: Path, robot: core.Robot, options: argparse.Namespace) -> core.RobotMotion:
+    told = core.RobotMotionOptions(
+        format=options.source_format,
+        fps=options.source_fps,
+        quaternion=options.source_quaternion,
+        angles=options.source_angles,
+        names=options.source_names,
+    )
+    return core.read_robot_motion(path, robot, told)
+
+
+def own_binding(robot: core.Robot) -> core.Binding | None:
+    """None for a robot with no body, such as a hand, whose motion can still be converted."""
+    try:
+        return bind_robot(robot, None).binding
+    except core.KinemimeError as error:
+        warn(f"The motion is not scored. {error}")
+        return None
+
+
+def run(options: argparse.Namespace) -> None:
+    settings = flags.solver_settings(options)
+    if not options.repair and settings != core.Settings(fps=options.fps):
+        raise core.KinemimeError("--smoothness and the --no flags are for --repair. Add it.")
+    inputs = [options.motion, options.robot, options.binding, options.source_names]
+    planned = outputs.plan_outputs(options, filter(None, inputs))
+    robot = core.read_robot(options.robot)
+    for output in planned:
+        output.check(robot)
+    motion = read(options.motion, robot, options)
+    binding = core.read_binding(options.binding) if options.binding else None
+    binding = binding or (bind_robot(robot, None).binding if options.repair else own_binding(robot))
+    if binding:
+        motion = core.with_contacts(motion, binding)
+    quality = core.assess(motion, None, binding) if binding else None
+    facts: dict[str, Any] = {
+        "frames": motion.frame_count,
+        "fps": motion.fps,
+        "before": quality and quality.as_dict(),
+    }
+    lines = [f"{options.motion}: {motion.duration:.1f} s of {robot.name} at {motion.fps:g} fps"]
+    lines += [f"  {line}" for line in (quality.lines() if quality else [])]
+    if options.repair:
+        with ProgressBar("Repairing") as progress:
+            original, motion = motion, core.repair(motion, binding, settings, progress)
+        quality, moved = core.assess(motion, None, binding), departure(original, motion)
+        facts |= {"after": quality.as_dict(), "moved": {k: round(v, 3) for k, v in moved.items()}}
+        lines += ["Repaired:", *(f"  {s}" for s in [*quality.lines(), describe_departure(moved)])]
+    for output in planned:
+        output.write(outputs.Result(motion, None, binding, quality))
+        lines.append(f"Wrote {output.path}")
+    print(json.dumps(facts) if options.json else "\n".join(lines))

@@ -1,0 +1,151 @@
+"""Bringing in a robot's motion from any tool, and mending the one that the robot has."""
+
+import re
+from pathlib import Path
+from typing import Any, get_args
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, StringProperty
+
+from .. import core
+from ..core.errors import warn
+from ..core.formats.motion_columns import Angles, Layout, QuaternionOrder
+from ..core.formats.robot_motions import EXTENSIONS
+from ..core.retarget.bound import bind_robot
+from ..core.retarget.repair import departure, describe_departure
+from ..core.settings import MAX_FPS
+from ..scene import records
+from ..scene.armatures import check_readable
+from ..scene.curves import action_of, strips_of
+from ..scene.edits import take_of, unkeyed_edit
+from ..scene.robot_action import key_motion
+from ..scene.robot_record import load_robot
+from ..scene.solved import NO_PERSON, solved_with, store_solved
+from ..scene.timeline import check_keyable, frames_of, show_frames
+from .base import FileStep, Step, progress
+from .binding_table import binding_of, is_automatic
+from .lists import list_faults
+from .numbers import as_typed
+from .properties import chosen, workbench
+from .review import store_quality
+
+_FROM_FILE = "auto"
+# The core's messages name the command's flags; here they are these fields.
+_FIELDS = {
+    "format": "Format",
+    "fps": "Frame Rate",
+    "quaternion": "Quaternion",
+    "angles": "Angles",
+    "names": "Names",
+}
+
+
+def _choice(field: str, description: str, kind: Any) -> Any:
+    items = [(_FROM_FILE, "From the File", ""), *((name, name, "") for name in get_args(kind))]
+    return EnumProperty(
+        name=_FIELDS[field], description=description, items=items, options={"SKIP_SAVE"}
+    )
+
+
+class ImportRobotMotion(FileStep):
+    bl_idname = "kinemime.import_robot_motion"
+    bl_label = "Import Robot Motion"
+    bl_description = "Give the robot a new action from a CSV, BVH, npz or pkl file of its motion"
+    needs = ("robot",)
+
+    filter_glob: StringProperty(default=";".join(f"*{e}" for e in EXTENSIONS), options={"HIDDEN"})
+    format: _choice("format", "Whose layout the file has", Layout)
+    fps: FloatProperty(
+        name=_FIELDS["fps"],
+        description="The file's frames per second. Zero takes them from the file",
+        min=0,
+        max=MAX_FPS,
+        options={"SKIP_SAVE"},
+    )
+    quaternion: _choice("quaternion", "The order of the root's quaternion", QuaternionOrder)
+    angles: _choice("angles", "The unit of the joints, where no heading tells it", Angles)
+    names: StringProperty(
+        name=_FIELDS["names"],
+        description="A JSON file with the file's joint_names in order",
+        options={"SKIP_SAVE"},
+    )
+
+    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        bench, obj = workbench(context), chosen(context, "robot")
+        check_readable(obj)
+        check_keyable(obj)
+        motion, start = self._read(load_robot(obj)), float(scene.frame_start)
+        binding = quality = None
+        faults: list[core.Fault] = []
+        if not bench.hands.alone:
+            binding = _binding(bench, motion.robot)
+            motion = core.with_contacts(motion, binding)
+            quality = core.assess(motion, None, binding)
+            faults = core.find_faults(motion, binding, bench.solve.settings())
+
+        action = key_motion(scene, obj, motion, Path(self.path()).stem, start)
+        store_solved(obj, motion, start, binding, NO_PERSON)
+        if quality:
+            store_quality(action, quality)
+        list_faults(bench, faults, frames_of(scene, obj)[0])
+        show_frames(scene, obj)
+        return f"Imported {motion.frame_count} frames at {motion.fps:.4g} fps as {action.name}"
+
+    def _read(self, robot: core.Robot) -> core.RobotMotion:
+        chosen_values = {name: getattr(self, name) for name in ("format", "quaternion", "angles")}
+        options = core.RobotMotionOptions(
+            **{name: value for name, value in chosen_values.items() if value != _FROM_FILE},
+            fps=as_typed(self.fps) or None,
+            names=bpy.path.abspath(self.names) if self.names else None,
+        )
+        try:
+            return core.read_robot_motion(self.path(), robot, options)
+        except core.KinemimeError as error:
+            flag = rf"--source-({'|'.join(_FIELDS)})\b"
+            raise core.KinemimeError(re.sub(flag, lambda m: _FIELDS[m[1]], str(error))) from None
+
+
+class Repair(Step):
+    bl_idname = "kinemime.repair"
+    bl_label = "Repair"
+    bl_description = (
+        "Set the robot's motion on the floor, plant its feet, and remove collisions and jitter, "
+        "as a new action"
+    )
+    bl_options = {"UNDO"}  # noqa: RUF012
+    needs = ("body", "motion")
+
+    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
+        bench, obj = workbench(context), chosen(context, "robot")
+        check_keyable(obj)
+        take, (binding, origin), old = take_of(scene, obj), solved_with(obj), action_of(obj)
+        if unkeyed_edit(scene, obj, take):
+            warn("The pose on this frame had no key, so it is not in the repaired motion.")
+        binding, settings = binding or _binding(bench, take.motion.robot), bench.solve.settings()
+        with progress(context) as show:
+            motion = core.repair(take.motion, binding, settings, show)
+        quality = core.assess(motion, None, binding)
+        faults = core.find_faults(motion, binding, settings)
+
+        name = re.sub(r"( repaired)?(\.\d+)?$", " repaired", (old or obj).name, count=1)
+        start = float(take.frames[0])
+        action = key_motion(scene, obj, motion, name, start)
+        store_solved(obj, motion, start, binding, origin or NO_PERSON, old)
+        if strips_of(obj):
+            obj.animation_data.use_nla = False  # the new action holds what they added
+        store_quality(action, quality)
+        for kind in ("hand_poses", "hand_quality"):
+            if records.has(old, kind):
+                records.store(action, kind, records.load(old, kind))
+        list_faults(bench, faults, take.frames)
+        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
+        return f"Repaired into {action.name}. {describe_departure(departure(take.motion, motion))}"
+
+
+def _binding(bench: Any, robot: core.Robot) -> core.Binding:
+    """The user's own, if they have set its links."""
+    own = None if is_automatic(bench) else binding_of(bench)
+    return own if own and own.links else bind_robot(robot, None).binding
+
+
+CLASSES = (ImportRobotMotion, Repair)
