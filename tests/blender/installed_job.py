@@ -4,6 +4,7 @@ The last arguments are `install` and a zip, or `reopen` and the same zip in a la
 """
 
 import os
+import shutil
 import sys
 import traceback
 from importlib.machinery import PathFinder
@@ -41,6 +42,18 @@ def check_bundled_packages_are_used():
     print("Blender", bpy.app.version_string, "with scipy", sys.modules["scipy"].__version__)
 
 
+def check_batch(expected):
+    """Its workers must find the package under its long name, and the bundled wheels."""
+    choices = bpy.context.scene.kinemime.batch
+    choices.folder, choices.output = str(PROFILE / "motions"), str(PROFILE / "results")
+    (PROFILE / "motions").mkdir()
+    samples = Path(sys.modules[MODULE].__file__).parent / "presets/motions"
+    shutil.copy(samples / "wave.bvh", choices.folder)
+    k.batch()
+    assert choices.summary.startswith("1 written"), (PROFILE / "results/quality.csv").read_text()
+    assert (PROFILE / "results/wave.csv").read_text().count("\n") == expected.count("\n")
+
+
 def install(archive):
     assert not bpy.app.online_access
     bpy.ops.extensions.package_install_files(
@@ -52,6 +65,7 @@ def install(archive):
     check_bundled_packages_are_used()
     first = exported("first.csv")
     k.render_preview(filepath=str(PROFILE / "preview.mp4"), height=72, fps=1)
+    check_batch(first)
 
     bpy.ops.preferences.addon_disable(module=MODULE)
     assert not hasattr(bpy.context.scene, "kinemime")

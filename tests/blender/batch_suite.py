@@ -1,0 +1,47 @@
+"""A folder of motions onto the scene's robot."""
+
+import shutil
+import time
+
+import bpy
+import numpy as np
+import pytest
+from bench import ops, registered, set_up  # noqa: F401
+from kinemime.core import Settings, read_motion, read_robot, retarget
+from kinemime.core.formats.samples import sample_path
+from kinemime.operators import jobs
+from kinemime.operators.batch import Batch
+
+
+def test_a_cancelled_batch_resumes_with_the_scenes_settings(scene, tmp_path):
+    bench = set_up()
+    with pytest.raises(RuntimeError, match="choose both"):
+        ops.batch()
+    for name in "abcd":
+        shutil.copy(sample_path("side_step"), tmp_path / f"{name}.bvh")
+    out = tmp_path / "out"
+    bench.batch.folder, bench.batch.output, bench.batch.jobs = str(tmp_path), str(out), 1
+    bench.solve.smoothness = 20
+
+    job = jobs.Job(Batch.prepare(None, bpy.context, scene))
+    job.start()
+    while job.is_alive() and not (out / "a.csv").exists():
+        time.sleep(0.005)
+    job.stop()
+    job.join()
+    assert 0 < job.done < 1
+    assert not (out / "d.csv").exists()
+
+    (tmp_path / "bad.bvh").write_text("no motion")
+    assert ops.batch() == {"FINISHED"}
+    assert bench.batch.summary.startswith("4 written, 0 left out, 1 failed; ")
+    expected = retarget(
+        read_motion("side_step"), read_robot("biped"), None, Settings(smoothness=20)
+    )
+    written = np.loadtxt(out / "d.csv", delimiter=",", skiprows=1)
+    np.testing.assert_allclose(written[:, 8:], expected.joint_values, atol=2e-3)
+
+    (tmp_path / "bad.bvh").unlink()
+    bench.batch.use_filter, bench.batch.at_most = True, 0
+    ops.batch()
+    assert bench.batch.summary.startswith("0 written, 4 left out, 0 failed; 4 up to date")
