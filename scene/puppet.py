@@ -1,8 +1,6 @@
 """Posing any humanoid armature from a suit, whatever its rest pose and the axes of its bones."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +25,6 @@ _SEGMENT_AT = dict(
     zip((*LEG, *ARM), ("thigh", "shin", "foot", "upper_arm", "forearm", "hand"), strict=True)
 )
 _BENT = np.sin(np.radians(20))  # a joint that is bent so far at rest shows its hinge
-_FLEX = 0.15  # radians
 _UPRIGHT = np.cos(np.radians(25))
 
 
@@ -94,23 +91,7 @@ def character_bones(obj: Any) -> dict[str, str]:
         raise KinemimeError(f"{obj.name}: its scale mirrors it. Apply the scale first.")
     rest = rest_poses(obj)
     still = _still(obj.name, rest, rest.rest[:, :3, 3])
-    # A straight arm does not show its elbow or its wrist, so every joint is bent a little.
-    names, tree = rest.names, still.skeleton
-    joints = [
-        parent >= 0 and bool(below) and not _is_twist(name, names[parent])
-        for name, parent, below in zip(names, tree.parents, tree.children, strict=True)
-    ]
-    bends = _FLEX * np.vstack([np.eye(3), -np.eye(3)])
-    turns = still.rotations[:1].repeat(len(bends), axis=0)
-    turns[:, joints, :3] = bends[:, None] / 2
-    flexing = replace(still.cut(np.zeros(len(bends), int)), rotations=unit(turns))
-    return {role: names[bone] for role, bone in find_anatomy(flexing, {}).bones.items()}
-
-
-def _is_twist(name: str, parent: str) -> bool:
-    """Whether a bone is only the next piece of its parent, such as "forearm.L.001"."""
-    suffix = name.removeprefix(parent)
-    return bool(re.search("twist|roll", name.lower()) or re.fullmatch(r"[._]?\d+", suffix))
+    return {role: rest.names[bone] for role, bone in find_anatomy(still, {}).bones.items()}
 
 
 def _still(name: str, rest: Poses, heads: Floats) -> Animation:

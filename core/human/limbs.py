@@ -25,6 +25,7 @@ class Body:
 
     Attributes:
         reach: (B,) length of the longest chain below each bone.
+        flexes: Whether any joint moves. If none does, a straight elbow is no less an elbow.
     """
 
     def __init__(self, animation: Animation) -> None:
@@ -34,6 +35,11 @@ class Body:
         self.children = animation.skeleton.children
         self.places = self.animation.world_poses()[0]
         self.bone_lengths = np.median(length(self.animation.translations), axis=0)
+        turns = self.animation.rotations[:, np.array(self.parents) >= 0]
+        shifts = self.animation.translations[:, np.array(self.parents) >= 0]
+        self.flexes = not (
+            np.allclose(turns, turns[0], atol=1e-4) and np.allclose(shifts, shifts[0])
+        )
         self.reach = np.zeros(len(self.names))
         for bone, parent in reversed(list(enumerate(self.parents))):
             if parent >= 0:
@@ -117,6 +123,13 @@ def _score(body: Body, legs: Pair, arms: Pair | None) -> float:
     return float(score + arms.score - 0.5 * np.sign(arms.named) - 1.5 + order - narrow)
 
 
+def _is_twist(body: Body, bone: int) -> bool:
+    """Whether it is only the next piece of its parent, such as "forearm.L.001"."""
+    name = body.names[bone]
+    suffix = name.removeprefix(body.names[body.parents[bone]])
+    return bool(re.search("twist|roll", name.lower()) or re.fullmatch(r"[._]?\d+", suffix))
+
+
 def _is_fork(body: Body, bone: int) -> bool:
     """Whether several chains leave it. Twist bones and markers, which lead nowhere, are none."""
     return sum(bool(body.children[child]) for child in body.children[bone]) > 1
@@ -152,10 +165,13 @@ def _limbs(body: Body) -> list[_Limb]:
                 misfit += 1.2 * (tailed_lower or tailed_upper)
                 misfit += 0.6 * (not body.children[end] and body.parents[end] != middle)
                 bend = cross(unit(body.span(start, middle)), unit(body.span(middle, end)))
-                misfit += 1.0 * (length(bend).max() < 0.03)
+                misfit += 1.0 * (body.flexes and length(bend).max() < 0.03)
                 misfit += 2.0 * bool(_ACCESSORY.search(body.names[middle].lower()))
                 # Of bones at one place, the limb starts at the last and ends at the first.
                 spread = len(lineage(body.parents, end)) - len(lineage(body.parents, start))
+                if not body.flexes:  # all is rigid, so only names tell a joint from a twist bone
+                    inner = lineage(body.parents, end)[1:spread]
+                    misfit += any(b != middle and not _is_twist(body, b) for b in inner)
                 score = math.log(min(upper, lower)) - misfit - 0.06 * spread
                 limbs.append(_Limb((start, middle, end), upper, lower, score))
     return sorted(limbs, key=lambda limb: -limb.score)[:_LIKELIEST_LIMBS]
@@ -198,6 +214,9 @@ def _are_legs(body: Body, legs: Pair, arms: Pair | None) -> bool:
     narrowest, widest = np.percentile(length(legs.width), [5, 95]) / legs.length
     if widest - narrowest > 0.15 or widest > 0.9:
         return False
+    above = lineage(body.parents, legs.limbs[0][0])[1 : -_depth(body, legs)]
+    if not body.flexes and legs.named <= 0 and any(_is_fork(body, bone) for bone in above):
+        return False  # fingers of two hands that keep their distance only as nothing moves
     if arms is not None and _depth(body, arms) > _depth(body, legs):
         return legs.named >= 0 or arms.named < 0
     pointing = np.sum([body.span(limb[0], limb[2]) for limb in legs.limbs], axis=0)
