@@ -28,6 +28,7 @@ from kinemime.core.batch.state import STATE_FOLDER, opened, read_record
 from kinemime.core.datasets import Filters, Recipe, batch
 from kinemime.core.formats.samples import sample_path
 from kinemime.core.robot.anatomy import find_robot_anatomy
+from robots_with_loops import write_parallel_ankles
 from shared_data import ROOT
 
 psutil = pytest.importorskip("psutil")
@@ -191,6 +192,15 @@ def test_all_that_a_result_depends_on_changes_its_digest(tmp_path, monkeypatch):
     monkeypatch.setattr(recipes, "version", lambda: "99")
     seen.append(digest())
     assert len(set(seen)) == len(seen)
+
+
+def test_a_robots_side_file_changes_the_digest(tmp_path):
+    path = write_parallel_ankles(tmp_path)
+    loops, seen = (ROOT / "tests/stored/loops_v1.json").read_text(), set()
+    for text in (loops, loops.replace("-0.05", "-0.051")):
+        (tmp_path / "parallel.loops.json").write_text(text)
+        seen.add(Recipe(read_robot(path)).digest())
+    assert len(seen) == 2
 
 
 def test_a_gltf_file_is_stale_when_its_buffer_changes(tmp_path):
