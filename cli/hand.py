@@ -22,7 +22,7 @@ def add_parser(add: flags.AddParser) -> None:
         "source",
         metavar="KEYPOINTS",
         help="21 keypoints a frame as npy, npz, CSV or JSON; MANO parameters; "
-        f"a BVH or FBX file with fingers; or the sample: {HAND_SAMPLE}",
+        f"a BVH, FBX, glTF or SMPL file with fingers; or the sample: {HAND_SAMPLE}",
     )
     presets = ", ".join(robot_presets())
     argument("--robot", required=True, help=f"a URDF or MJCF file, or a preset: {presets}")

@@ -32,7 +32,7 @@ class ImportKeypoints(FileStep):
     bl_description = "Import a person's hands: 21 keypoints, MANO parameters or finger bones"
 
     filter_glob: StringProperty(
-        default="*.npy;*.npz;*.csv;*.json;*.pkl;*.bvh;*.fbx", options={"HIDDEN"}
+        default="*.npy;*.npz;*.csv;*.json;*.pkl;*.bvh;*.fbx;*.glb;*.gltf", options={"HIDDEN"}
     )
     side: EnumProperty(
         name="Side",
