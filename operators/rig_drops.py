@@ -2,6 +2,8 @@
 
 import bpy
 
+from ..core.formats.motions import MOTION_SUFFIXES
+
 
 class Drop(bpy.types.FileHandler):
     @classmethod
@@ -20,7 +22,7 @@ class MotionDrop(Drop):
     bl_idname = "KINEMIME_FH_motion"
     bl_label = "Kinemime Motion"
     bl_import_operator = "kinemime.import_motion"
-    bl_file_extensions = ".bvh;.fbx;.take;.npz;.npy"
+    bl_file_extensions = ";".join(MOTION_SUFFIXES)
 
 
 CLASSES = (RobotDrop, MotionDrop)

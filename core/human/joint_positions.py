@@ -40,7 +40,7 @@ def is_body(points: Points) -> bool:
     left, right, (hips, shoulders) = np.split(usual / leg_length(points), [4, 8])
     return bool(
         np.abs(np.log(left / right)).max() < 0.25
-        and (left > [0.38, 0.38, 0.18, 0.18]).all()
+        and (left > [0.35, 0.35, 0.12, 0.12]).all()
         and left[2:].max() < 0.55
         and hips < 0.5
         and hips < shoulders < 0.9

@@ -66,7 +66,10 @@ def understand(animation: Animation, options: SourceOptions | None = None) -> Cl
         metres, up, math.degrees(facing), floor / metres, skip, "feet" if from_feet else "file"
     )
     added = travel @ from_rotation_vectors(facing * UP)
-    return Clip(_placed(animation, travel - drift - start, -facing), anatomy, reading, added)
+    clip = Clip(_placed(animation, travel - drift - start, -facing), anatomy, reading, added)
+    if not drift.any():  # the cached property, which would only measure the same again
+        vars(clip)["figure"] = figure.moved(from_rotation_vectors(-facing * UP), -start)
+    return clip
 
 
 def turned(clip: Clip, angle: float) -> Clip:

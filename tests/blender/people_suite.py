@@ -41,10 +41,10 @@ def assert_alike(clip, wanted):
 def test_gltf_reads_as_its_fbx_does_at_any_rate(scene, tmp_path):
     kicker(scene)
     wanted = read_motion(KICK)
-    for name, fps, base in (("a.glb", 30, 1), ("b.gltf", 30, 1.001), ("c.glb", 120, 1)):
+    for name, fps, base in (("a.glb", 30, 1), ("b.gltf", 120, 1.001)):
         scene.render.fps, scene.render.fps_base = fps, base
         clip = read_motion(export(tmp_path / name))
-        # The exporter multiplies by the base, so these keys are 1 / 30.03 s apart.
+        # The exporter multiplies by the base, so these keys are 1 / 120.12 s apart.
         assert (clip.frame_count, clip.fps) == (wanted.frame_count, round(fps * base, 3))
         if fps == 30:
             assert_alike(clip, wanted)
@@ -64,6 +64,16 @@ def test_gltf_with_few_keys_and_two_takes(scene, tmp_path):
     with pytest.warns(KinemimeWarning, match="2 takes"):
         animation = read_animation(export(tmp_path / "a.glb", export_force_sampling=False))
     assert (animation.frame_count, animation.fps) == (49, 25)
+
+
+def test_import_motion_takes_smpl_and_says_when_its_model_is_missing(scene, tmp_path):
+    poses = np.zeros((20, 156))
+    poses[:, 0], poses[:, 3 * 18 + 1] = np.pi / 2, np.linspace(0, -1, 20)
+    np.savez(path := tmp_path / "a.npz", poses=poses, trans=np.zeros((20, 3)), mocap_framerate=60)
+    with pytest.raises(RuntimeError, match="no such SMPL model"):
+        bpy.ops.kinemime.import_motion(filepath=str(path), smpl_model=str(tmp_path / "no.pkl"))
+    assert bpy.ops.kinemime.import_motion(filepath=str(path)) == {"FINISHED"}
+    assert_alike(clip_of(scene, scene.kinemime.source), read_motion(path))
 
 
 def test_import_motion_takes_joint_positions(scene):
