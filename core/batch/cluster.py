@@ -48,11 +48,11 @@ class ClusterExecutor:
             try:
                 answer.set_result(remote.result())
             except BaseException as error:  # a lost scheduler cancels, which is no Exception
-                answer.set_result({"error": f"{task.source}: the cluster failed it ({error!r})."})
+                answer.set_result(_lost(task, repr(error)))
             self._running.discard(remote)
 
         if self._client.status != "running":
-            answer.set_result({"error": f"{task.source}: the scheduler was lost. Run it again."})
+            answer.set_result(_lost(task, "no scheduler"))
             return answer
         self._submitted += 1
         remote = self._client.submit(_convert, task, pure=False, priority=-self._submitted)
@@ -64,6 +64,11 @@ class ClusterExecutor:
         self._closing.set()
         with suppress(OSError):
             self._client.close()
+
+
+def _lost(task: Task, cause: str) -> Answer:
+    remedy = "Check that its scheduler runs and its workers have Kinemime, then run this again"
+    return {"error": f"{task.source}: the cluster lost it ({cause}). {remedy}."}
 
 
 def _convert(task: Task) -> Answer:
