@@ -44,7 +44,7 @@ def _gender_of(path: Path) -> str:
 def _chosen(folder: Path, kind: str, gender: str) -> Path:
     def is_other_kind(file: Path) -> bool:
         said = re.findall("smpl[-_+]?([hx])(?![a-z])|smpl", str(file).lower())
-        return (said or [""])[-1] != kind[5:].lower()
+        return str((said or [""])[-1]) != kind[5:].lower()
 
     gender = gender or "neutral"
     files = [file for suffix in ("npz", "pkl") for file in sorted(folder.rglob(f"*.{suffix}"))]
