@@ -54,7 +54,10 @@ def run(options: argparse.Namespace) -> None:
     elif options.file == HAND_SAMPLE or extension in _KEYPOINT_EXTENSIONS:
         from ..core.hands import read_hands
 
-        facts = _keypoint_facts(read_hands(options.file, flags.keypoint_options(options)))
+        try:
+            facts = _keypoint_facts(read_hands(options.file, flags.keypoint_options(options)))
+        except core.KinemimeError as error:
+            raise core.KinemimeError(f"{error} If it is a robot's motion, give --robot.") from None
     else:
         facts = _motion_facts(options)
     print(json.dumps(facts, indent=2) if options.json else "\n".join(_lines(facts)))

@@ -18,6 +18,7 @@ PAGES = [
     "docs/imu.md",
     "docs/live.md",
     "docs/suit.md",
+    "docs/robot-motion.md",
     "docs/sources.md",
     "docs/batch.md",
 ]

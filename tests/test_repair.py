@@ -93,3 +93,21 @@ def test_command_scores_repairs_and_reports(good, tmp_path, capsys):
     assert "sinks 5." in capsys.readouterr().out
     assert main([*command, "-o", str(source)]) == 2
     assert main([*command, "--no-collisions"]) == 2
+    assert main(["inspect", str(source)]) == 2
+    assert "give --robot" in capsys.readouterr().err
+
+
+def test_snap_is_smoothed_and_the_rest_is_left(good):
+    values, elbow = good.joint_values.copy(), good.robot.joint_names.index("left_elbow")
+    values[60, elbow] += 0.3
+    left = np.abs(steadied(replace(good, joint_values=values)).joint_values - good.joint_values)
+    assert left.max() < 0.1
+    assert left[:40].max() < 5e-3
+
+
+def test_platform_is_not_taken_for_floating(good):
+    rise = 0.25 * np.clip((np.arange(good.frame_count) - 60) / 6, 0, 1)
+    bad = spoiled(good, lift=0.03)
+    climbing = replace(bad, root_positions=bad.root_positions + np.outer(rise, [0, 0, 1]))
+    heights = (core.repair(climbing).root_positions - good.root_positions)[:, 2]
+    assert heights[[0, -1]] == pytest.approx([0, 0.25], abs=0.01)

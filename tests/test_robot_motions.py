@@ -75,7 +75,12 @@ def test_what_is_written_reads_back(tmp_path, name, written, told):
 def test_balls_loops_and_couplings_read_back(tmp_path, file):
     with pytest.warns(KinemimeWarning, match="meshes"):
         motion = swaying(read_robot(SHARED / "data/robots" / file), reach=0.05)
-    for name, format in (("a.csv", "csv"), ("b.csv", "unitree"), ("a.pkl", "gmr")):
+    for name, format in (
+        ("a.csv", "csv"),
+        ("b.csv", "unitree"),
+        ("a.pkl", "gmr"),
+        ("c.csv", "qpos"),
+    ):
         write(motion, tmp_path / name, format=format, fps=50)
         assert_same(read(tmp_path / name, motion.robot, format=format, fps=50), motion)
 

@@ -18,6 +18,7 @@ from .simulator_order import Flavour, read_name_list, simulator_order
 
 # In shares of the robot's reach. Revisions of one robot differ by less than the first.
 _AGREES, _CLEARLY_WORSE, _ROUNDING = 0.02, 3.0, 1e-4
+_USUAL_FIRST: tuple[QuaternionOrder, ...] = ("wxyz", "xyzw")
 
 
 def holds_robot_motion(content: object) -> bool:
@@ -93,7 +94,7 @@ def _read_tracking(reading: Reading, content: dict[str, Any]) -> RobotMotion:
         (label, order): body_misfit(
             robot, roots(label, order, frames), values[label][frames], bodies[frames]
         )
-        for label, order in product(orders, ("wxyz", "xyzw"))
+        for label, order in product(orders, _USUAL_FIRST)
     }
     best = min(misfits.values())
     fitting = [key for key, own in misfits.items() if own <= _CLEARLY_WORSE * best + _ROUNDING]

@@ -17,7 +17,7 @@ _OFTEN = 0.25  # of the frames
 
 
 def some_frames(count: int) -> Indices:
-    return np.unique(np.linspace(0, count - 1, _FRAMES).round().astype(int))
+    return np.arange(0, count, max(count // _FRAMES, 1))
 
 
 def standing_order(

@@ -24,7 +24,7 @@ from .jitter import steadied
 # In leg lengths per second:
 _STILL = 0.25
 _DRAGGED, _SINKING = 0.7, 0.2  # the most at which the supporting foot slides, and rises or falls
-_TOGETHER = 0.15  # between two feet that slide as one
+_TOGETHER = 0.4  # between two feet that slide as one
 _SLACK_PER_BODY_SPEED = 0.1
 _LOW = 0.03  # leg lengths over the lowest that either foot gets around that time
 # In seconds:
@@ -59,15 +59,15 @@ def find_footfalls(motion: RobotMotion, build: Build) -> Footfalls:
     fps, size = motion.fps, build.size
     soles, hips, lowest = _paths(motion, build)
     heights = soles[..., 2].min(axis=-1)
-    moving = velocity(blur(soles, _BLUR * fps), fps) / size
-    speeds = length(moving).min(axis=-1)
+    steps = np.diff(blur(soles, _BLUR * fps), axis=0) * fps / size
+    speeds, rises = _slower(length(steps)), _slower(np.abs(steps[..., 2]))
     slack = _SLACK_PER_BODY_SPEED * length(velocity(blur(hips, 0.1 * fps), fps))[:, None] / size
     reach = max(round(_LONGEST_FLIGHT * fps / 2), 1)
     ground = sliding(np.max, sliding(np.min, heights.min(axis=1), reach), reach)
     still = speeds < _STILL + slack
     supports = (
         (speeds < np.minimum(_DRAGGED + slack, speeds.min(axis=1, keepdims=True) + _TOGETHER))
-        & (np.abs(moving[..., 2]).min(axis=-1) < _SINKING)
+        & (rises < _SINKING)
         & (heights < ground[:, None] + _LOW * size)
     )
     resting, tolerance = still | supports, FLOOR_TOLERANCE * size
@@ -106,6 +106,15 @@ def _paths(motion: RobotMotion, build: Build) -> tuple[Floats, Floats, Floats]:
         at, _, _, heights = floor.under(poses)
         np.minimum.at(lowest[frames], at, heights)
     return soles, hips, np.minimum(lowest, soles[..., 2].min(axis=(1, 2)))
+
+
+def _slower(steps: Floats) -> Floats:
+    """(T, 2) of (T - 1, 2, 4) speeds: the slowest corner's, on the way to or from each frame."""
+    if not len(steps):
+        return np.zeros((1, 2))
+    padded = np.pad(steps.min(axis=-1), [(1, 1), (0, 0)], mode="edge")
+    slower: Floats = np.minimum(padded[:-1], padded[1:])
+    return slower
 
 
 def _floor(standing: Floats, lowest: Floats, tolerance: float) -> float:

@@ -27,8 +27,8 @@ from .problem import Constraints, Stage
 from .stance import Stance, keep_stance, spread
 
 _STAGES = (
-    Stage(footing=2, collision=0.3, smoothing=0.1, iterations=6, tolerance=0.05),
-    Stage(footing=100, collision=3, smoothing=0.1, iterations=16, tolerance=0.004),
+    Stage(footing=2, collision=0.3, smoothing=0.3, iterations=6, tolerance=0.05),
+    Stage(footing=100, collision=3, smoothing=0.3, iterations=16, tolerance=0.004),
 )
 # In seconds:
 _FADE = 0.04  # the time constant with which a correction dies away

@@ -46,7 +46,7 @@ def test_imported_motion_is_reviewed_exported_and_shown(imported, tmp_path, capf
 
 
 def test_repair_makes_a_new_action_that_can_be_edited(imported, tmp_path):
-    save_and_reopen(tmp_path)
+    save_and_reopen(tmp_path / "imported.blend")
     assert ops.repair() == {"FINISHED"}
     assert action().name == "sunk repaired"
     assert bpy.data.actions["sunk"].use_fake_user
