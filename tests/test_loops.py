@@ -134,7 +134,10 @@ def test_derivatives_pass_through_loops(tmp_path):
     trajectory = Trajectory(np.tile(np.eye(4), (4, 1, 1)), values)
     state = State(unknowns, trajectory, frames)
     points = state.points(bodies, local)
-    jacobian = state.fold(state.point_jacobians(bodies, points))
+    mixes, freedoms, speeds = state.mixed_speeds(bodies, points, np.eye(len(bodies)))
+    jacobian = np.zeros((*points.shape, len(unknowns.freedoms)))
+    jacobian[:, mixes, :, freedoms] = speeds.transpose(1, 2, 0)
+    jacobian = state.fold(jacobian.reshape(4, -1, len(unknowns.freedoms)))
     for column, step in enumerate(1e-5 * np.eye(unknowns.count)):
         moved = trajectory.copy()
         unknowns.advance(moved, frames, np.tile(step, (4, 1)))

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,14 +26,16 @@ def measure(scratch: Path) -> list[Result]:
     rate = dance.frame_count / min(ours)
     print(f"Frames per CPU second: {rate:.0f}, against the baseline's {max(theirs):.0f}")
     speed, growth = rate / max(theirs), solving_seconds(long, robot) / min(ours)
-    write_bvh(long, scratch / "long.bvh")
-    peak = command_gigabytes(
-        "retarget", scratch / "long.bvh", "--robot", G1, "-o", scratch / "long.csv"
-    )
+    write_bvh(to_and_fro(dance, 60), scratch / "long.bvh")
+    write_bvh(dance.cut(slice(300, 451)), scratch / "short.bvh")
+    rest = "--robot", G1, "-o", scratch / "out.csv"
+    _, peak = command_cost("retarget", scratch / "long.bvh", *rest)
+    brief = min(command_cost("retarget", scratch / "short.bvh", *rest)[0] for _ in range(REPEATS))
     return [
-        Result("G1 on the LAFAN1 dance, times the mink baseline", speed, "at least 3", speed >= 3),
+        Result("G1 on the LAFAN1 dance, times the mink baseline", speed, "at least 7", speed >= 7),
         Result("Time for ten times the frames", growth, "at most 12", growth <= 12),
-        Result("Peak memory of the command on ten minutes, GB", peak, "under 1", peak < 1),
+        Result("Peak memory of the command on an hour, GB", peak, "under 2", peak < 2),
+        Result("The whole command on five seconds, seconds", brief, "under 1.5", brief < 1.5),
     ]
 
 
@@ -53,7 +56,9 @@ def baseline_rate(motion: Path) -> float:
     return float(done.stdout.split()[-1])
 
 
-def command_gigabytes(*arguments: object) -> float:
+def command_cost(*arguments: object) -> tuple[float, float]:
+    """Seconds on the clock, start-up included, and peak gigabytes."""
+    start = time.perf_counter()
     code = (
         "import resource, sys; from checkout import load_kinemime; load_kinemime(); "
         "from kinemime.cli import main; assert main() == 0; "
@@ -61,4 +66,5 @@ def command_gigabytes(*arguments: object) -> float:
     )
     command = [sys.executable, "-c", code, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=ROOT / "scripts")
-    return int(done.stdout.split()[-1]) * (1 if sys.platform == "darwin" else 1024) / 1e9
+    peak = int(done.stdout.split()[-1]) * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return time.perf_counter() - start, peak

@@ -29,15 +29,12 @@ from .stance import Stance, plan_stance
 
 # A few strongly smoothed frames choose one branch of the inverse kinematics for the whole clip.
 _BRANCH_FPS = 5.0
-_BRANCH = [Stage(footing=0, collision=0, smoothing=70, iterations=5, tolerance=0.1)]
+_BRANCH = [Stage(footing=0, collision=0, smoothing=70, iterations=4, tolerance=0.1)]
 _CONTACT_FPS = 10.0
 _CONTACT = [Stage(footing=1, collision=0.1, smoothing=1, iterations=3, tolerance=0.1)]
 # Collisions firm up last. While they are soft, limbs find a way round each other; if they were
 # firm at once, a frame could be caught on one side of a limb and the next on the other.
-_FINE = (
-    Stage(footing=1, collision=0.3, smoothing=1, iterations=1, tolerance=0.1),
-    Stage(footing=1, collision=1, smoothing=1, iterations=14, tolerance=0.025),
-)
+_FINE = [Stage(footing=1, collision=1, smoothing=1, iterations=14, tolerance=0.05)]
 _REPLANT = Stage(footing=1, collision=1, smoothing=1, iterations=14, tolerance=0.006)
 
 

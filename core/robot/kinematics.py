@@ -6,10 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from ..arrays import Floats, Indices
-from ..geometry import cross, rotate
+from ..geometry import cross
 from .model import Joint, Robot
 
 ROOT_FREEDOMS = 6
+_MANY_FRAMES = 24
 
 
 class Kinematics:
@@ -58,15 +59,23 @@ class Kinematics:
     def body_poses(self, root: Floats, values: Floats) -> Floats:
         """(T, B, 4, 4) body to world, from (T, 4, 4) root poses and (T, J) joint values."""
         moved = (values - self.robot.reference).T
-        factors = np.stack([np.ones_like(moved), np.sin(moved), np.cos(moved)], axis=-1)
-        factors[self._slides, :, 1] = moved[self._slides]
-        local = (factors @ self._bases).reshape(len(moved), len(root), 4, 4)
-        # Body-major, so that each product runs over one contiguous block.
-        poses = np.empty((len(self.parents), len(root), 4, 4))
-        poses[0] = root
+        factors = np.empty((len(moved), 3, len(root)))
+        factors[:, 0], factors[:, 1], factors[:, 2] = 1, np.sin(moved), np.cos(moved)
+        factors[self._slides, 1] = moved[self._slides]
+        if len(root) < _MANY_FRAMES:
+            local = (factors.swapaxes(1, 2) @ self._bases).reshape(len(moved), len(root), 4, 4)
+            poses = np.empty((len(self.parents), len(root), 4, 4))
+            poses[0] = root
+            for body, parent in self._order:
+                np.matmul(poses[parent], local[body - 1], out=poses[body])
+            return poses.swapaxes(0, 1)
+        # With time as the last axis a product is a few long loops, not a call for each frame.
+        local = (self._bases.swapaxes(1, 2) @ factors).reshape(len(moved), 4, 4, len(root))
+        poses = np.empty((len(self.parents), 4, 4, len(root)))
+        poses[0], poses[1:, 3] = root.transpose(1, 2, 0), np.eye(4)[3, :, None]
         for body, parent in self._order:
-            np.matmul(poses[parent], local[body - 1], out=poses[body])
-        return poses.swapaxes(0, 1)
+            np.einsum("ijt,jkt->ikt", poses[parent, :3], local[body - 1], out=poses[body, :3])
+        return poses.transpose(3, 0, 1, 2)
 
     def link_poses(self, root: Floats, values: Floats) -> Floats:
         """(T, L, 4, 4) link to world."""
@@ -82,17 +91,22 @@ class Kinematics:
 
         Each row is an angular velocity, then the velocity of the point at the root's origin.
         """
-        rotations = poses[:, 1:, :3, :3]
-        axes = rotate(rotations, self.axes[1:])
-        anchors = poses[:, 1:, :3, 3] - poses[:, :1, :3, 3]
+        rows = poses[:, :, :3].transpose(2, 3, 1, 0)
+        x, y, z = axes = np.einsum("ijbt,bj->ibt", rows[:, :3, 1:], self.axes[1:])
+        u, v, w = anchors = rows[:, 3, 1:] - rows[:, 3, :1]
         if self.anchors.any():
-            anchors += rotate(rotations, self.anchors[1:])
-        twists = np.zeros((len(poses), self.moved_by.shape[1], 6))
-        twists[:, :3, 3:] = twists[:, 3:ROOT_FREEDOMS, :3] = np.eye(3)
+            anchors += np.einsum("ijbt,bj->ibt", rows[:, :3, 1:], self.anchors[1:])
+        twists = np.zeros((6, self.moved_by.shape[1], len(poses)))
+        twists[3:, :3] = twists[:3, 3:ROOT_FREEDOMS] = np.eye(3)[..., None]
         joints = twists[:, ROOT_FREEDOMS:]
-        joints[..., :3], joints[..., 3:] = axes, cross(anchors, axes)
-        joints[:, self._slides, :3], joints[:, self._slides, 3:] = 0.0, axes[:, self._slides]
-        return twists
+        joints[:3], joints[3], joints[4], joints[5] = (
+            axes,
+            v * z - w * y,
+            w * x - u * z,
+            u * y - v * x,
+        )
+        joints[:3, self._slides], joints[3:, self._slides] = 0.0, axes[:, self._slides]
+        return twists.T
 
 
 @lru_cache(maxsize=8)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Indices, Mask
 from ..robot.limits import Limits
 from ..timing import widen
 from .equations import Equations, Term
@@ -13,12 +13,15 @@ from .unknowns import State, Trajectory, Unknowns
 
 Progress = Callable[[float], None]
 
-_WINDOW = 384  # frames solved together: memory stays flat, and the arrays stay in cache
+_BATCH = 384  # frames solved together: memory stays flat, and the arrays stay in cache
+_SETTLING = 0.1  # seconds around an unsettled frame that move with it
+_USUAL_ITERATIONS = 4
 _HELD = 1e12  # the weight that holds a frame where it is
 _LONGEST_STEP = 0.5  # radians; beyond this a linearisation means little
 # Damping sets in after the first few iterations. It stills what soft terms keep stirring, while
 # the stiff ones, such as the floor, are still met.
 _FREE_ITERATIONS, _LEAST_DAMPING, _DAMPING_GROWTH, _MOST_DAMPING = 2, 2e-3, 3.0, 10.0
+_ROUGH = 0.02  # radians of tolerance, from which single precision will do
 _PAST_LIMIT = 1e-3  # radians that an iterate may keep, by which the limit knows that it is active
 
 
@@ -63,59 +66,62 @@ def refine(
 ) -> None:
     """Improve a trajectory in place, until no step is over `tolerance` radians.
 
-    Long clips go in windows. Each starts from the frames that the last one settled, and reaches
-    half a second past those that it keeps, so that its free end leaves no trace.
+    Each iteration takes only the frames that have not settled, in batches. A batch starts from the
+    frames that the last one moved, and looks half a second past its own, so that its free end
+    leaves no trace.
     """
+    descent = _Descent(problem, trajectory, tolerance)
     count, overlap = len(trajectory), max(2, round(problem.fps / 2))
-    windows = -(-count // _WINDOW)
-    for window in range(windows):
-        start, stop = (count * edge // windows for edge in (window, window + 1))
-        _refine_window(
-            problem, trajectory, start, min(stop + overlap, count), iterations, tolerance
-        )
-        if progress:
-            progress(stop / count)
-
-
-def _refine_window(
-    problem: Problem,
-    trajectory: Trajectory,
-    start: int,
-    stop: int,
-    iterations: int,
-    tolerance: float,
-) -> None:
-    """Steps are sized frame by frame: with one line search a hard passage would slow the rest."""
-    unknowns, limits = problem.unknowns, problem.limits
-    loose = Limits(limits.lower - _PAST_LIMIT, limits.upper + _PAST_LIMIT, limits.speed)
-    span = np.arange(max(start - 2, 0), stop)
-    unsettled = span >= start
-    damping = np.full((len(span), unknowns.count), _LEAST_DAMPING)
-    last = np.zeros_like(damping)
+    done = 0
     for iteration in range(iterations):
+        moving = widen(descent.unsettled, max(1, round(_SETTLING * problem.fps)))
+        frames = np.flatnonzero(moving)
         least = _LEAST_DAMPING * _DAMPING_GROWTH ** max(0, iteration - _FREE_ITERATIONS)
-        damping = np.maximum(damping, min(least, _MOST_DAMPING))
-        moving = widen(unsettled, max(1, round(0.1 * problem.fps))) & (span >= start)
-        used = widen(moving, 2)
-        frames, held = span[used], ~moving[used, None]
-        equations = problem.linearise(State(unknowns, trajectory, frames))
-        equations.diagonal += (damping[used] + _HELD * held) / problem.scales**2
-        step = equations.solve() / problem.scales * ~held
-        step *= _LONGEST_STEP / np.maximum(np.abs(step).max(axis=1, keepdims=True), _LONGEST_STEP)
-        unknowns.advance(trajectory, frames, step * problem.scales, loose)
-        # An unknown that swings back and forth is overshooting, or bouncing off a contact.
-        swings = (step * last[used] < 0) & (
-            np.abs(step) > np.maximum(tolerance / 2, 0.5 * np.abs(last[used]))
+        for batch in np.array_split(frames, -(-len(frames) // _BATCH)):
+            start, stop = max(batch[0] - 2, 0), min(batch[-1] + 1 + overlap, count)
+            free = moving[start:stop] & (np.arange(start, stop) >= batch[0])
+            used = np.flatnonzero(widen(free, 2))
+            descent.step(start + used, ~free[used], batch[-1], min(least, _MOST_DAMPING))
+            done += len(batch)
+            if progress:  # most frames settle within a few iterations
+                progress(min(done / (count * min(iterations, _USUAL_ITERATIONS)), 1.0))
+        if not descent.unsettled.any():
+            break
+    if progress:
+        progress(1.0)
+
+
+class _Descent:
+    """Steps are sized frame by frame: with one line search a hard passage would slow the rest."""
+
+    def __init__(self, problem: Problem, trajectory: Trajectory, tolerance: float) -> None:
+        self.problem, self.trajectory, self.tolerance = problem, trajectory, tolerance
+        limits = problem.limits
+        self._loose = Limits(limits.lower - _PAST_LIMIT, limits.upper + _PAST_LIMIT, limits.speed)
+        self.unsettled = np.ones(len(trajectory), bool)
+        self._damping = np.full((len(trajectory), problem.unknowns.count), _LEAST_DAMPING)
+        self._last = np.zeros_like(self._damping)
+
+    def step(self, frames: Indices, held: Mask, final: int, least_damping: float) -> None:
+        """Solve for `frames`, and move those that are not `held`, up to frame number `final`."""
+        problem, trajectory, tolerance = self.problem, self.trajectory, self.tolerance
+        unknowns, damping = problem.unknowns, np.maximum(self._damping[frames], least_damping)
+        equations = problem.linearise(
+            State(unknowns, trajectory, frames, rough=tolerance >= _ROUGH)
         )
-        damping[used] = np.where(swings, 4 * damping[used] + 0.3, 0.6 * damping[used])
-        last[used] = step
+        equations.diagonal += (damping + _HELD * held[:, None]) / problem.scales**2
+        own = ~held & (frames <= final)
+        step, frames, damping = equations.solve()[own] / problem.scales, frames[own], damping[own]
+        step *= _LONGEST_STEP / np.maximum(np.abs(step).max(axis=1, keepdims=True), _LONGEST_STEP)
+        unknowns.advance(trajectory, frames, step * problem.scales, self._loose)
+        # An unknown that swings back and forth is overshooting, or bouncing off a contact.
+        last = self._last[frames]
+        swings = (step * last < 0) & (np.abs(step) > np.maximum(tolerance / 2, 0.5 * np.abs(last)))
+        self._damping[frames] = np.where(swings, 4 * damping + 0.3, 0.6 * damping)
+        self._last[frames] = step
         moves = np.abs(step).max(axis=1) > tolerance
         # Even a small step can meet the floor, which the next would then have to undo.
-        if problem.faults and len(calm := np.flatnonzero(~moves & ~held[:, 0])):
-            poses = unknowns.kinematics.body_poses(
-                trajectory.root[frames[calm]], trajectory.values[frames[calm]]
-            )
-            moves[calm] = problem.faults(poses)
-        unsettled[used] = moves
-        if not unsettled.any():
-            break
+        if problem.faults and len(calm := frames[~moves]):
+            poses = unknowns.kinematics.body_poses(trajectory.root[calm], trajectory.values[calm])
+            moves[~moves] = problem.faults(poses)
+        self.unsettled[frames] = moves

@@ -1,9 +1,10 @@
 """The Gauss-Newton normal equations of a stretch of frames, and their banded solution."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
-from scipy.linalg.lapack import dpbsv
+from numpy.typing import DTypeLike
+from scipy.linalg.lapack import get_lapack_funcs
 
 from ..arrays import Floats, Indices
 from ..robot.kinematics import ROOT_FREEDOMS
@@ -63,20 +64,20 @@ class Equations:
             folded = self.state.fold(jacobian, at)
             self._scattered.append((at, np.column_stack([folded[:, 0], residual])))
 
-    def blocks(self) -> tuple[Floats, Floats]:
+    def blocks(self, precision: DTypeLike = float) -> tuple[Floats, Floats]:
         """Each frame's (T, N, N) Hessian block, less `diagonal`, and the whole (T, N) gradient."""
         count, size = self.gradient.shape
         at, slots, loose = self._sorted_scattered()
         dense = sum(residual.shape[1] for residual in self._residuals)
         spare = min(slots.max(initial=-1) + 1, _SPARE_ROWS)
         # With the residuals as a last column, one product gives both.
-        rows = np.empty((count, dense + spare, size + 1))
+        rows = np.empty((count, dense + spare, size + 1), precision)
         if self._residuals:
             np.concatenate(self._jacobians, axis=1, out=rows[:, :dense, :size])
             np.concatenate(self._residuals, axis=1, out=rows[:, :dense, size])
         rows[:, dense:], fits = 0, slots < spare
         rows[at[fits], dense + slots[fits]] = loose[fits]
-        products = rows[..., :size].swapaxes(1, 2) @ rows
+        products = (rows.swapaxes(1, 2) @ rows)[:, :size]
         if not fits.all():  # the few frames that are crowded with contacts
             frames, group = np.unique(at[~fits], return_inverse=True)
             rows = np.zeros((len(frames), slots.max() + 1 - spare, size + 1))
@@ -95,16 +96,22 @@ class Equations:
 
     def solve(self) -> Floats:
         """The (T, N) step that minimises the sum, by LAPACK's banded Cholesky."""
-        hessian, gradient = self.blocks()
+        try:
+            return self._solve(self.state.precision)
+        except np.linalg.LinAlgError:  # single precision can round a stiff system to indefinite
+            return self._solve(np.dtype(float))
+
+    def _solve(self, precision: np.dtype[Any]) -> Floats:
+        hessian, gradient = self.blocks(precision)
         count, size = gradient.shape
         # Row c of a frame holds the 2N + 1 entries from the diagonal on. Read with rows of 2N,
         # each starts one place later, which lines them up as the frame's block and the next's.
-        band = np.empty((count, size, 2 * size + 1))
+        band = np.empty((count, size, 2 * size + 1), precision)
         flat = band.reshape(count, -1)
         aligned = flat[:, : 2 * size * size].reshape(count, size, 2 * size)
-        np.multiply(hessian, np.triu(np.ones((size, size))), out=aligned[..., :size])
+        np.multiply(hessian, np.triu(np.ones((size, size), precision)), out=aligned[..., :size])
         aligned[-1, :, size:], flat[:, 2 * size * size :] = 0, 0
-        none = np.zeros((count, 0, size))
+        none = np.zeros((count, 0, size), precision)
         before, after = (
             np.concatenate(parts, axis=1) for parts in zip((none, none), *self._steps, strict=True)
         )
@@ -112,12 +119,12 @@ class Equations:
         band[..., 0] += self.diagonal
         band[..., size] += self.next_diagonal
         band[..., 2 * size] = self.second_diagonal
-        _, step, failure = dpbsv(
+        _, step, failure = get_lapack_funcs("pbsv", dtype=precision)(
             band.reshape(count * size, -1).T, -gradient.ravel(), lower=1, overwrite_ab=1
         )
         if failure:
             raise np.linalg.LinAlgError("the normal equations are not positive definite")
-        return np.asarray(step).reshape(count, size)
+        return np.asarray(step, float).reshape(count, size)
 
 
 class Term(Protocol):

@@ -36,17 +36,23 @@ class Vectors:
         count, spans = len(state.frames), slice(self.directions)
         points = state.points(self.bodies, self.local)
         vectors = self.mix @ points
-        # How each residual changes with its vector.
-        change = np.tile(np.eye(3, dtype=np.float32), (count, len(self.mix), 1, 1))
         sizes = np.maximum(length(vectors[:, spans]), 1e-9)[..., None]
         vectors[:, spans] /= sizes
-        change[:, spans] -= vectors[:, spans, :, None] * vectors[:, spans, None, :]
         gains = np.sqrt(self.weights[state.frames])
         residual = gains * (vectors - self.targets[state.frames])
         gains[:, spans] /= sizes
-        change *= gains[..., None]
-        moving = state.point_jacobians(self.bodies, points).reshape(count, len(self.bodies), -1)
-        jacobian = change @ (self.mix.astype(np.float32) @ moving).reshape(*vectors.shape, -1)
+        mixes, freedoms, speeds = state.mixed_speeds(self.bodies, points, self.mix)
+        # A direction changes only across itself.
+        aimed = mixes[: np.searchsorted(mixes, self.directions)]
+        along, own = (
+            np.ascontiguousarray(vectors.T, speeds.dtype)[:, aimed],
+            speeds[:, : len(aimed)],
+        )
+        own -= along * np.einsum("ikt,ikt->kt", along, own)
+        speeds *= np.ascontiguousarray(gains.T, speeds.dtype)[:, mixes]
+        jacobian = np.zeros((count, len(self.mix), 3, len(state.unknowns.freedoms)), speeds.dtype)
+        places = (3 * mixes + np.arange(3)[:, None]) * jacobian.shape[-1] + freedoms
+        jacobian.reshape(count, -1)[:, places.ravel()] = speeds.reshape(-1, count).T
         equations.add(jacobian.reshape(count, -1, jacobian.shape[-1]), residual.reshape(count, -1))
         if self.caution:  # adding has folded the followers' columns into the motors'
             own = jacobian[..., : state.unknowns.count]

@@ -12,14 +12,6 @@ from ..robot.limits import Limits
 from ..robot.linkage import linkage_of
 from ..timing import sample_smoothly
 
-# A point's wrenches along X, Y and Z, flattened, are `point @ _MOMENTS + _FORCES`.
-_MOMENTS = (
-    np.pad(cross(np.eye(3)[:, None], np.eye(3)), [(0, 0), (0, 0), (0, 3)])
-    .reshape(3, 18)
-    .astype(np.float32)
-)
-_FORCES = np.eye(3, 6, 3, np.float32).ravel()
-
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
@@ -76,7 +68,7 @@ class Unknowns:
         self._columns = {int(joint): column for column, joint in enumerate(driven, self.root_count)}
         self._couplings = {self._columns[j]: c for j in geared if (c := joints[j].coupling)}
         self.freedoms = np.array([*range(self.root_count), *(ROOT_FREEDOMS + j for j in driven)])
-        self.moved_by = kinematics.moved_by[:, self.freedoms].astype(float)
+        self.moved_by = kinematics.moved_by[:, self.freedoms].astype(np.float32)
 
     def ratios(self, values: Floats) -> Floats:
         """(T, O, N) how fast `outputs` move with the unknowns, at (T, J) joint values."""
@@ -129,17 +121,22 @@ class State:
 
     Attributes:
         poses: (T, B, 4, 4) body to world.
+        precision: Of derivatives. Single, if `rough`, is twice as fast and only blurs a step.
         linked: (T - 1,) whether the next frame here is the next in time.
     """
 
-    def __init__(self, unknowns: Unknowns, trajectory: Trajectory, frames: Indices) -> None:
+    def __init__(
+        self, unknowns: Unknowns, trajectory: Trajectory, frames: Indices, *, rough: bool = False
+    ) -> None:
+        self.precision = np.dtype(np.float32 if rough else float)
         self.unknowns = unknowns
         self.frames = frames
         self.linked = np.diff(frames) == 1
         self.root, self.values = trajectory.root[frames], trajectory.values[frames]
         self.poses = unknowns.kinematics.body_poses(self.root, self.values)
-        twists = unknowns.kinematics.twists(self.poses)[:, unknowns.freedoms]
-        self._twists = np.ascontiguousarray(twists.swapaxes(1, 2))
+        twists = unknowns.kinematics.twists(self.poses).T[:, unknowns.freedoms]
+        self._by_freedom = np.ascontiguousarray(twists, self.precision)
+        self._twists = np.ascontiguousarray(self._by_freedom.transpose(2, 0, 1))
         self._ratios = unknowns.ratios(self.values)
 
     def fold(self, jacobian: Floats, at: Indices | slice = slice(None)) -> Floats:
@@ -162,20 +159,33 @@ class State:
         self, wrenches: Floats, moved_by: Floats, at: Indices | slice = slice(None)
     ) -> Floats:
         """(T, M, F) of (T, M, 6) wrenches on bodies that (M, F) or (T, M, F) freedoms move."""
-        jacobian: Floats = wrenches @ self._twists[at]
+        jacobian: Floats = wrenches.astype(self.precision, copy=False) @ self._twists[at]
         jacobian *= moved_by
         return jacobian
 
-    def point_jacobians(self, bodies: Indices, points: Floats) -> Floats:
-        """(T, 3P, F) of (T, P, 3) world points in (P,) bodies. Single precision, for soft terms."""
-        levers = (points - self.root[:, None, :3, 3]).astype(np.float32).reshape(-1, 3)
-        wrenches = (levers @ _MOMENTS + _FORCES).reshape(len(points), -1, 6)
-        jacobian: Floats = wrenches @ self._twists.astype(np.float32)
-        jacobian *= np.repeat(self.unknowns.moved_by[bodies], 3, axis=0).astype(np.float32)
-        return jacobian
+    def mixed_speeds(
+        self, bodies: Indices, points: Floats, mix: Floats
+    ) -> tuple[Indices, Indices, Floats]:
+        """How (V, P) mixes of (T, P, 3) world points in (P,) bodies move with the freedoms.
+
+        Most pairs of a mix and a freedom lie in different branches. For the K that do not, it
+        returns (K,) mixes, (K,) freedoms and (3, K, T) speeds.
+        """
+        shares = mix[:, None] * self.unknowns.moved_by[bodies].T
+        mixes, freedoms = np.nonzero(shares.any(axis=2))
+        shares = shares[mixes, freedoms].astype(self.precision)
+        levers = (points - self.root[:, None, :3, 3]).T
+        x, y, z = shares @ np.ascontiguousarray(levers, self.precision)
+        twists: Floats = self._by_freedom[:, freedoms]
+        (u, v, w), speeds = twists[:3], twists[3:]
+        speeds *= shares.sum(axis=1)[:, None]
+        speeds[0] += v * z - w * y
+        speeds[1] += w * x - u * z
+        speeds[2] += u * y - v * x
+        return mixes, freedoms, speeds
 
     def turning(self, axes: Floats, moved_by: Floats) -> Floats:
         """(T, M, F) of the bodies' rotation about (T, M, 3) axes."""
-        jacobian: Floats = axes @ self._twists[:, :3]
+        jacobian: Floats = axes.astype(self.precision, copy=False) @ self._twists[:, :3]
         jacobian *= moved_by
         return jacobian
