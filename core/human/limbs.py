@@ -94,16 +94,15 @@ def make_pair(body: Body, a: Joints, b: Joints, score: float = 0.0) -> Pair:
 def find_limbs(body: Body, legs: Pair | None, arms: Pair | None) -> tuple[Pair, Pair | None] | None:
     """The likeliest legs and arms that go together, and with those that are known already."""
     pairs = _pairs(body)
-    bodies: list[tuple[float, Pair, Pair | None]] = []
     # Legs are never much less likely than the likeliest pair, unless their names vouch for them.
     candidates = [p for p in pairs if p.score > pairs[0].score - 1 or p.named > 0]
-    for lower in [legs] if legs else candidates:
-        for upper in [arms] if arms else [None, *pairs]:
-            if upper and not (legs and arms) and not _are_arms(body, lower, upper):
-                continue
-            if legs or _are_legs(body, lower, upper):
-                bodies.append((_score(body, lower, upper), lower, upper))
-    return max(bodies, key=lambda entry: entry[0])[1:] if bodies else None
+    uppers: list[Pair | None] = [arms] if arms else [None, *pairs]
+    bodies = [(lower, upper) for lower in ([legs] if legs else candidates) for upper in uppers]
+    for lower, upper in sorted(bodies, key=lambda both: -_score(body, *both)):
+        fits = not upper or (legs and arms) or _are_arms(body, lower, upper)
+        if fits and (legs or _are_legs(body, lower, upper)):
+            return lower, upper
+    return None
 
 
 def _depth(body: Body, pair: Pair) -> int:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -35,6 +36,8 @@ _CONTACT = [Stage(footing=1, collision=0.1, smoothing=1, iterations=3, tolerance
 # Collisions firm up last. While they are soft, limbs find a way round each other; if they were
 # firm at once, a frame could be caught on one side of a limb and the next on the other.
 _FINE = [Stage(footing=1, collision=1, smoothing=1, iterations=14, tolerance=0.05)]
+# Pacing reads speeds off one solve and trusts the next to match, so both must be well settled.
+_PACED = [replace(_FINE[0], collision=0.3, iterations=1), replace(_FINE[0], tolerance=0.02)]
 _REPLANT = Stage(footing=1, collision=1, smoothing=1, iterations=14, tolerance=0.006)
 
 
@@ -120,7 +123,7 @@ class Follower:
         )
         for finer, stages, share in (
             (covering(figure, _CONTACT_FPS, figure.duration), _CONTACT, (0.15, 0.35)),
-            (figure, _FINE, (0.35, 1)),
+            (figure, _PACED if self.settings.fit_to_motors else _FINE, (0.35, 1)),
         ):
             trajectory = trajectory.at(coarse.fps, np.arange(finer.frame_count) / finer.fps)
             self.fingers.write_into(trajectory.values, finer.fps)

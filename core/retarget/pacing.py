@@ -7,10 +7,8 @@ import numpy as np
 from ..arrays import Floats
 from ..timing import blur, sliding
 
-_HURRIED, _SPEED_SHARE = (
-    0.98,
-    0.88,
-)  # of a motor's speed: what calls for slowing, and what it aims at
+# Of a motor's speed: what calls for slowing, and what it aims at.
+_HURRIED, _SPEED_SHARE = 0.95, 0.88
 _EASE = 0.07  # seconds over which the pace changes
 _SLOWEST = 50.0  # times
 
