@@ -93,15 +93,17 @@ class Session:
             self._output = None
             if robot and output and output.protocol:
                 self._output = opened.enter_context(Output(robot, output))
-            self.simulator = simulate and opened.enter_context(
-                Simulator(
-                    simulate,
-                    self.address,
-                    inputs.protocol,
-                    pose=self.settings.pose,
-                    **vars(simulation or SimulationSettings()),
+            self.simulator = None
+            if simulate:
+                self.simulator = opened.enter_context(
+                    Simulator(
+                        simulate,
+                        self.address,
+                        inputs.protocol,
+                        pose=self.settings.pose,
+                        **vars(simulation or SimulationSettings()),
+                    )
                 )
-            )
             self._opened = opened.pop_all()
         self._lock, self._stopping = threading.RLock(), threading.Event()
         self._thread: threading.Thread | None = None

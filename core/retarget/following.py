@@ -123,7 +123,7 @@ class Follower:
         )
         for finer, stages, share in (
             (covering(figure, _CONTACT_FPS, figure.duration), _CONTACT, (0.15, 0.35)),
-            (figure, _PACED if self.settings.fit_to_motors else _FINE, (0.35, 1)),
+            (figure, _PACED if self.pairing.timing else _FINE, (0.35, 1)),
         ):
             trajectory = trajectory.at(coarse.fps, np.arange(finer.frame_count) / finer.fps)
             self.fingers.write_into(trajectory.values, finer.fps)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -128,14 +129,14 @@ class State:
     def __init__(
         self, unknowns: Unknowns, trajectory: Trajectory, frames: Indices, *, rough: bool = False
     ) -> None:
-        self.precision = np.dtype(np.float32 if rough else float)
+        self.precision: np.dtype[Any] = np.dtype(np.float32 if rough else float)
         self.unknowns = unknowns
         self.frames = frames
         self.linked = np.diff(frames) == 1
         self.root, self.values = trajectory.root[frames], trajectory.values[frames]
         self.poses = unknowns.kinematics.body_poses(self.root, self.values)
         twists = unknowns.kinematics.twists(self.poses).T[:, unknowns.freedoms]
-        self._by_freedom = np.ascontiguousarray(twists, self.precision)
+        self._by_freedom: Floats = np.ascontiguousarray(twists, self.precision)
         self._twists = np.ascontiguousarray(self._by_freedom.transpose(2, 0, 1))
         self._ratios = unknowns.ratios(self.values)
 
@@ -176,7 +177,7 @@ class State:
         shares = shares[mixes, freedoms].astype(self.precision)
         levers = (points - self.root[:, None, :3, 3]).T
         x, y, z = shares @ np.ascontiguousarray(levers, self.precision)
-        twists: Floats = self._by_freedom[:, freedoms]
+        twists = self._by_freedom[:, freedoms]
         (u, v, w), speeds = twists[:3], twists[3:]
         speeds *= shares.sum(axis=1)[:, None]
         speeds[0] += v * z - w * y
