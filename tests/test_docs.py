@@ -4,32 +4,31 @@ import re
 import shlex
 
 import pytest
+from blender_process import needs_bpy
 from kinemime.cli import main
 from shared_data import ROOT, needs_pillow
 
-PAGES = [
-    "docs/output.md",
-    "docs/formats.md",
-    "README.md",
-    "docs/retargeting.md",
-    "docs/moves.md",
-    "docs/design.md",
-    "docs/hands.md",
-    "docs/imu.md",
-    "docs/live.md",
-    "docs/suit.md",
-    "docs/robot-motion.md",
-    "docs/sources.md",
-    "docs/batch.md",
-]
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+# Blender's own examples are run by tests/blender/docs_suite.py and tests/test_extension.py.
+IN_BLENDER = {"docs/blender.md", "docs/install.md", "docs/rigging.md"}
 
 
-@pytest.mark.parametrize("page", PAGES)
+def examples(page):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return [] if page in IN_BLENDER else re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL)
+
+
+def case(page):
+    renders = any(".mp4" in code for _, code in examples(page))
+    return pytest.param(page, marks=[needs_bpy] if renders else [])
+
+
+@pytest.mark.parametrize("page", [case(page) for page in PAGES if examples(page)])
 @needs_pillow
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text, names = (ROOT / page).read_text(encoding="utf-8"), {}
-    for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
+    names = {}
+    for language, code in examples(page):
         if language == "python":
             exec(code, names)
         for line in re.findall(r"^kinemime (.*)", code, re.MULTILINE):
@@ -37,10 +36,12 @@ def test_examples_run(page, tmp_path, monkeypatch):
     assert list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(
-    "page", ["README.md", *sorted(f"docs/{p.name}" for p in ROOT.glob("docs/*.md"))]
-)
+@pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     path = ROOT / page
-    targets = re.findall(r"\]\(([^)#:]+)[)#]", path.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", path.read_text(encoding="utf-8")):
+        target = path.parent / name if name else path
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
