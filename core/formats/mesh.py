@@ -15,10 +15,10 @@ from .files import read_bytes, read_text
 from .gltf import read_gltf
 from .mesh_parts import Colour, Mesh, Part, as_colour, joined
 
-__all__ = ["Mesh", "read_mesh"]
+__all__ = ["STL_TRIANGLE", "Mesh", "read_mesh"]
 
 _STL_HEADER = 84
-_STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("flags", "<u2")])
+STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("flags", "<u2")])
 _THREE_WORDS = r"[ \t]+(\S+)[ \t]+(\S+)[ \t]+(\S+)"
 
 
@@ -50,8 +50,8 @@ def _read_stl(path: Path) -> Mesh:
     content = read_bytes(path)
     count = int.from_bytes(content[_STL_HEADER - 4 : _STL_HEADER], "little")
     # Binary files may begin with "solid" too. Text in the count's place asks for gigabytes.
-    if count and len(content) >= _STL_HEADER + count * _STL_TRIANGLE.itemsize:
-        triangles = np.frombuffer(content, _STL_TRIANGLE, count, _STL_HEADER)
+    if count and len(content) >= _STL_HEADER + count * STL_TRIANGLE.itemsize:
+        triangles = np.frombuffer(content, STL_TRIANGLE, count, _STL_HEADER)
         vertices = triangles["corners"].astype(np.float32).reshape(-1, 3)
     else:
         text = read_text(path).lower()

@@ -18,7 +18,7 @@ from .files import PathLike, check_writable
 from .labels import unique_names
 from .mjcf.drives import SPEED_PREFIX
 from .qpos import to_qpos
-from .xml_writing import MeshFolder, add, numbers, with_guessed_mass, xml_label
+from .xml_writing import MeshFolder, add, numbers, warn_of_guesses, with_guessed_mass, xml_label
 
 _SIZES = {"sphere": [0], "capsule": [0, 2], "cylinder": [0, 2]}
 _HIDDEN_GROUP = "3"
@@ -40,11 +40,7 @@ def write_mjcf(robot: Robot, target: PathLike, start: Floats | None = None) -> N
     if start is not None:
         add(add(document.root, "keyframe"), "key", name="start", qpos=numbers(document.qpos(start)))
     meshes.write_with(document.root)
-    if document.guessed:
-        warn(
-            f"{path}: {document.guessed} links have no mass, so theirs is guessed from their size. "
-            "Correct each <inertial> before simulating."
-        )
+    warn_of_guesses(path, document.guessed)
 
 
 class _Document:

@@ -12,13 +12,13 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import KinemimeError
+from ..errors import KinemimeError, warn
 from ..geometry import cross, unit
 from ..robot.model import Link, Shape
 from .files import replacing, write_text
+from .mesh import STL_TRIANGLE
 from .tessellation import triangles
 
-_STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("flags", "<u2")])
 _MOST_FACES = 200_000  # that MuJoCo takes from one STL file
 _DENSITY, _SMALLEST_SIDE = 500.0, 0.01  # of the box that stands in for an unknown mass
 _NOT_XML = re.compile("[^\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -94,9 +94,17 @@ def with_guessed_mass(link: Link) -> Link:
     return replace(link, mass=mass, centre_of_mass=centre, inertia=inertia)
 
 
+def warn_of_guesses(path: Path, links: int) -> None:
+    if links:
+        warn(
+            f"{path}: {links} links have no mass, so theirs is guessed from their size. "
+            "Correct each <inertial> before simulating."
+        )
+
+
 def _stl(corners: Floats) -> bytes:
     """From (F, 3, 3) triangles."""
-    rows = np.zeros(len(corners), _STL_TRIANGLE)
+    rows = np.zeros(len(corners), STL_TRIANGLE)
     rows["corners"] = corners
     rows["normal"] = unit(cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
     return b"Kinemime".ljust(80) + len(rows).to_bytes(4, "little") + rows.tobytes()
