@@ -44,7 +44,7 @@ def running(loss: float) -> Iterator[tuple[capture.Session, float, object]]:
                 live.tick()
             started, suit = ours.recv()
             for second, held in enumerate((suit.calibration, suit.second_calibration)):
-                live.calibrate(max(started + sum(held) / 2 - time.monotonic(), 0), bool(second))
+                live.calibrate(max(started + sum(held) / 2 - time.perf_counter(), 0), bool(second))
                 while live.tick().countdown is not None:
                     pass
             live.arm()

@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import metadata
+from typing import Any
 
 from ..core import KinemimeError
 from . import (
@@ -63,9 +64,18 @@ def run(arguments: Sequence[str] | None) -> int:
     return status
 
 
+class _Parser(argparse.ArgumentParser):
+    """Takes no abbreviations: a later flag would break the scripts that use one."""
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(allow_abbrev=False, **arguments)
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="kinemime", description="Make a robot move like a person."
+    parser = _Parser(
+        prog="kinemime",
+        description="Make a robot move like a person.",
+        epilog="Try: kinemime retarget wave --robot humanoid -o wave.csv",
     )
     parser.add_argument("--version", action="version", version=f"kinemime {_version()}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")

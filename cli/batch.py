@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from .. import core
 from ..core.formats.outputs import FORMATS
-from ..core.settings import BATCH_TIMEOUT
+from ..core.settings import BATCH_TIMEOUT, GraphSettings, SegmentSettings
 from . import flags, solving
 
 if TYPE_CHECKING:
@@ -26,8 +26,21 @@ def add_parser(add: flags.AddParser) -> None:
     solving.add_shared_flags(parser, required=True)
 
     flag = parser.add_argument_group("writing").add_argument
-    flag("-o", "--output", type=Path, required=True, metavar="FOLDER", help="mirrors the input")
-    flag("--format", dest="formats", choices=FORMATS, action="append", help="csv; may repeat")
+    flag(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="FOLDER",
+        help="gets the results, laid out as the sources are",
+    )
+    flag(
+        "--format",
+        dest="formats",
+        choices=FORMATS,
+        action="append",
+        help="default: csv; may repeat",
+    )
     flag("--report", action="store_true", help="also write each clip's HTML report")
     flag("--fps", type=float, help="default: the format's, or else each source's")
     flag("--degrees", action="store_true", help="write angles in degrees")
@@ -66,13 +79,15 @@ def run(options: argparse.Namespace) -> int:
     filters = Filters(dict(options.max), dict(options.min))
     moves = None
     if options.moves is not None:
-        moves = Moves(options.moves, flags.segment_settings(options), flags.graph_settings(options))
+        moves = Moves(
+            options.moves, flags.read(SegmentSettings, options), flags.read(GraphSettings, options)
+        )
     recipe = Recipe(
         core.read_robot(options.robot),
         formats=options.formats or Recipe.formats,
         report=options.report,
         binding=core.read_binding(options.binding) if options.binding else None,
-        settings=flags.solver_settings(options),
+        settings=flags.read(core.Settings, options),
         source=flags.source_options(options),
         moves=moves,
         degrees=options.degrees,

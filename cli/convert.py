@@ -70,7 +70,7 @@ def own_binding(robot: core.Robot) -> core.Binding | None:
 
 
 def run(options: argparse.Namespace) -> None:
-    settings = flags.solver_settings(options)
+    settings = flags.read(core.Settings, options)
     if not options.repair and settings != core.Settings(fps=options.fps):
         raise core.KinemimeError("--smoothness and the --no flags are for --repair. Add it.")
     inputs = [options.motion, options.robot, options.binding, options.source_names]

@@ -18,7 +18,7 @@ def add_parser(add: flags.AddParser) -> None:
         "--output",
         type=Path,
         required=True,
-        metavar="DIR",
+        metavar="FOLDER",
         help="the folder for the new design, its motor CSV, plots and summary.json",
     )
     parser.set_defaults(run=run)
@@ -26,9 +26,10 @@ def add_parser(add: flags.AddParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from ..core import designs
+    from ..core.report.design_writing import check_result_folder
 
     problem = designs.read_design(options.problem)
-    designs.check_result_folder(problem, options.output)
+    check_result_folder(problem, options.output)
     with ProgressBar("Optimising") as progress:
         result = designs.optimise(problem, progress)
     designs.write_result(result, options.output)

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, TypeVar, get_args
 
 from ..core import Settings, SourceOptions
 from ..core.formats.samples import sample_names
@@ -16,7 +16,6 @@ from ..core.settings import (
     Breaks,
     GraphSettings,
     HandPose,
-    HandSettings,
     KeypointOptions,
     KeypointOrder,
     Method,
@@ -25,6 +24,10 @@ from ..core.settings import (
     Travel,
 )
 
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+_Settings = TypeVar("_Settings", bound="DataclassInstance")
 AddParser = Callable[..., argparse.ArgumentParser]
 SOURCE_HELP = (
     f"a BVH, FBX, glTF, SMPL or joint positions file, or a sample: {', '.join(sample_names())}"
@@ -208,38 +211,18 @@ def sensor_segments(options: argparse.Namespace) -> dict[str, str]:
     return (read_suit_map(options.map) if options.map else {}) | dict(options.assigned)
 
 
-def segment_settings(options: argparse.Namespace) -> SegmentSettings:
-    return SegmentSettings(**_values(options, SegmentSettings))
-
-
-def graph_settings(options: argparse.Namespace) -> GraphSettings:
-    return GraphSettings(**_values(options, GraphSettings))
+def read(kind: type[_Settings], options: argparse.Namespace, **given: object) -> _Settings:
+    """A dataclass of settings, each field from the flag of its name unless it is `given`."""
+    values = vars(options) | given
+    return kind(**{field.name: values[field.name] for field in fields(kind)})
 
 
 def source_options(options: argparse.Namespace) -> SourceOptions:
-    values = _values(options, SourceOptions)
-    values["bones"] = dict(options.bones)
-    return SourceOptions(**values)
-
-
-def solver_settings(options: argparse.Namespace) -> Settings:
-    return Settings(**_values(options, Settings))
-
-
-def hand_settings(options: argparse.Namespace) -> HandSettings:
-    return HandSettings(**_values(options, HandSettings))
+    return read(SourceOptions, options, bones=dict(options.bones))
 
 
 def keypoint_options(options: argparse.Namespace) -> KeypointOptions:
-    flagged = {**vars(options), "fps": options.source_fps}  # --fps is the result's
-    return KeypointOptions(**{field.name: flagged[field.name] for field in fields(KeypointOptions)})
-
-
-def _values(
-    options: argparse.Namespace,
-    settings: type[SourceOptions | Settings | SegmentSettings | GraphSettings | HandSettings],
-) -> dict[str, Any]:
-    return {field.name: getattr(options, field.name) for field in fields(settings)}
+    return read(KeypointOptions, options, fps=options.source_fps)  # --fps is the result's
 
 
 def _unit(text: str) -> float:
@@ -260,10 +243,10 @@ def _facing(text: str) -> str | float:
 def pair_of(form: str) -> Callable[[str], tuple[str, str]]:
     """Reads `A=B`. `form` is what a mistake is told."""
 
-    def read(text: str) -> tuple[str, str]:
+    def split(text: str) -> tuple[str, str]:
         first, equals, second = text.partition("=")
         if not equals:
             raise argparse.ArgumentTypeError(f"give {form}")
         return first, second
 
-    return read
+    return split

@@ -17,7 +17,7 @@ def add_parser(add: flags.AddParser) -> None:
     )
     parser = add("footwork", help=summary, description=summary)
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="DIR", help="a folder to fill"
+        "-o", "--output", type=Path, required=True, metavar="FOLDER", help="a folder to fill"
     )
     for step in _STEPS:
         parser.add_argument(

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from .. import core
+from ..core.settings import GraphSettings, SegmentSettings
 from . import flags, outputs
 
 
@@ -14,9 +15,7 @@ def add_parser(add: flags.AddParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="FILE", help="the .kgraph file to write"
     )
-    parser.add_argument(
-        "--picture", type=Path, metavar="FILE", help="draw the graph, as .png or .svg"
-    )
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the graph, as .png or .svg")
     parser.add_argument("--whole", action="store_true", help="take each clip as one move")
     for flag, adds in (
         ("--mirror", "mirror image"),
@@ -49,8 +48,8 @@ def run(options: argparse.Namespace) -> None:
     from ..core.plots import save_chart
     from ..core.report.moves import graph_chart
 
-    cutting, joining = flags.segment_settings(options), flags.graph_settings(options)
-    outputs.check_targets(filter(None, [options.output, options.picture]), options.sources)
+    cutting, joining = flags.read(SegmentSettings, options), flags.read(GraphSettings, options)
+    outputs.check_targets(filter(None, [options.output, options.plot]), options.sources)
     clips = [core.read_motion(source, flags.source_options(options)) for source in options.sources]
     segments = [moves.whole(c) if options.whole else moves.segment(c, cutting) for c in clips]
     graph = moves.build_graph(clips, segments, joining)
@@ -63,8 +62,8 @@ def run(options: argparse.Namespace) -> None:
             graph = vary(graph, name)
     for source, target in options.join:
         graph = moves.with_join(graph, source, target)
-    if options.picture:
-        save_chart(graph_chart(graph), options.picture)
+    if options.plot:
+        save_chart(graph_chart(graph), options.plot)
     moves.write_graph(graph, options.output)
     width = max(len(move.name) for move in graph.moves)
     for index, move in enumerate(graph.moves):

@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> None:
     from ..core import hands
     from ..core.fingers.pairing import hands_on
 
-    settings = flags.hand_settings(options)
+    settings = flags.read(HandSettings, options)
     reading = flags.keypoint_options(options)
     if options.map and settings.mode != "linear":
         raise core.KinemimeError(f"{options.map}: a map is for linear mode. Add --mode linear.")

@@ -1,7 +1,6 @@
 """`kinemime imu`: recordings of inertial sensors."""
 
 import argparse
-from dataclasses import fields
 from pathlib import Path
 
 from ..core.formats.imu_options import ImuOptions
@@ -41,9 +40,9 @@ def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
     columns = parser.add_argument_group(
         "columns", "Headings or numbers from 1; a minus reverses an axis. Default: by the headings."
     )
-    columns.add_argument("--time", metavar="COLUMN")
+    columns.add_argument("--time", metavar="COLUMN", help="the time of each sample")
     for sensor in ("gyroscope", "accelerometer", "magnetometer"):
-        columns.add_argument(f"--{sensor}", metavar="X,Y,Z")
+        columns.add_argument(f"--{sensor}", metavar="X,Y,Z", help="its three columns")
     columns.add_argument("--quaternion", metavar="W,X,Y,Z", help="used if there is no gyroscope")
     units = parser.add_argument_group(
         "units", "A factor scales raw counts: 0.061deg/s. Default: by the headings or the values."
@@ -59,7 +58,7 @@ def _fuse(options: argparse.Namespace) -> None:
     from ..core.imu.fusion import fuse
 
     settings = FusionSettings(filter=options.filter, use_magnetometer=not options.no_magnetometer)
-    given = ImuOptions(**{field.name: getattr(options, field.name) for field in fields(ImuOptions)})
+    given = flags.read(ImuOptions, options)
     outputs.check_targets([options.output], [options.file])
     recording = read_imu(options.file, given)
     write_orientations(options.output, recording.times, fuse(recording, settings))

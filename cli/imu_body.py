@@ -1,7 +1,6 @@
 """`kinemime imu body`: a suit's recordings as a person's BVH."""
 
 import argparse
-from dataclasses import fields
 from pathlib import Path
 
 from ..core import KinemimeError
@@ -15,10 +14,12 @@ def add_parser(add: flags.AddParser) -> argparse.ArgumentParser:
     parser = add("body", help=summary, description=summary)
     flag = parser.add_argument
     flag("folder", type=Path, help="with a CSV file or an Xsens export for each sensor")
-    flag("-o", "--output", type=Path, required=True, metavar="OUT.bvh")
+    flag("-o", "--output", type=Path, required=True, metavar="OUT.bvh", help="the person's motion")
     flags.add_sensor_flags(flag)
     flag("--height", type=float, metavar="METRES", help="the wearer's (default %(default)s)")
-    flag("--pose", choices=POSES, help="of calibration; by default told from the arms")
+    flag(
+        "--pose", choices=POSES, help="of calibration: arms out (t) or hanging (n); default: found"
+    )
     for name, text in (("calibration", "that pose"), ("second-calibration", "the second pose")):
         flag(f"--{name}", type=float, nargs=2, metavar=("FROM", "TO"), help=f"seconds of {text}")
     flag("--start", type=float, metavar="SECOND", help="default: where the last pose ends")
@@ -31,8 +32,8 @@ def run(options: argparse.Namespace) -> None:
     from ..core import capture
     from ..core.formats.person_bvh import write_clip
 
-    settings = SuitSettings(**{f.name: getattr(options, f.name) for f in fields(SuitSettings)})
-    reading = ImuOptions(**{f.name: getattr(options, f.name) for f in fields(ImuOptions)})
+    settings = flags.read(SuitSettings, options)
+    reading = flags.read(ImuOptions, options)
     if options.output.suffix.lower() != ".bvh":
         raise KinemimeError(f"{options.output}: a person is written as BVH. End the name in .bvh.")
     outputs.check_targets([options.output], [])

@@ -1,9 +1,8 @@
 """`kinemime live`: a suit onto a robot, as it happens."""
 
 import argparse
-from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import get_args
 
 from .. import core
 from ..core.live.inputs import PORTS, InputSettings, Protocol, Transport
@@ -13,7 +12,6 @@ from ..core.settings import check_number
 from ..core.suit.settings import Pose
 from . import flags
 
-_Settings = TypeVar("_Settings", InputSettings, OutputSettings, LiveSettings, SimulationSettings)
 _DEFAULT = " (default %(default)s)"
 
 
@@ -32,9 +30,16 @@ def add_parser(add: flags.AddParser) -> None:
     _add_output_flags(parser)
     flag = parser.add_argument_group("a simulated suit").add_argument
     flag("--simulate", metavar="CLIP", help=f"play this as a suit: {flags.SOURCE_HELP}")
-    flag("--loss", type=float, metavar="SHARE", help="of its packets" + _DEFAULT)
+    flag(
+        "--loss", type=float, metavar="SHARE", help="of its packets that is lost, 0 to 1" + _DEFAULT
+    )
     flag("--jitter", type=float, metavar="SECONDS", help="their mean delay" + _DEFAULT)
-    flag("--dropouts", type=float, metavar="N", help="of a sensor, a second" + _DEFAULT)
+    flag(
+        "--dropouts",
+        type=float,
+        metavar="N",
+        help="times a second that a sensor goes silent" + _DEFAULT,
+    )
     flag("--loop", action="store_true", help="play it back and forth until stopped")
     parser.set_defaults(run=run, **vars(SimulationSettings()))
 
@@ -42,10 +47,10 @@ def add_parser(add: flags.AddParser) -> None:
 def _add_input_flags(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument_group("receiving").add_argument
     flag("--protocol", choices=get_args(Protocol), help="what the suit speaks" + _DEFAULT)
-    flag("--transport", choices=get_args(Transport), help="and over what" + _DEFAULT)
+    flag("--transport", choices=get_args(Transport), help="what carries it" + _DEFAULT)
     flag("--host", help="to listen on; 0.0.0.0 admits the whole network" + _DEFAULT)
     usual = ", ".join(f"{port} for {name}" for name, port in PORTS.items())
-    flag("--port", type=int, help=f"default: {usual}")
+    flag("--port", type=int, help=f"to listen on; by default {usual}")
     flag("--device", help="a serial port, or Bluetooth names with commas between")
     flag("--baud", type=int, help="of that serial port" + _DEFAULT)
     flags.add_sensor_flags(flag)
@@ -55,7 +60,11 @@ def _add_input_flags(parser: argparse.ArgumentParser) -> None:
 def _add_wearer_flags(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument_group("the wearer").add_argument
     flag("--height", type=float, metavar="METRES", help="the wearer's" + _DEFAULT)
-    flag("--pose", choices=get_args(Pose), help="of calibration" + _DEFAULT)
+    flag(
+        "--pose",
+        choices=get_args(Pose),
+        help="of calibration: arms out (t) or hanging (n)" + _DEFAULT,
+    )
     flag(
         "--countdown",
         type=float,
@@ -70,7 +79,7 @@ def _add_wearer_flags(parser: argparse.ArgumentParser) -> None:
         help="do not calibrate again when the pose is held",
     )
     flag("--prediction", type=float, metavar="SECONDS", help="to look ahead" + _DEFAULT)
-    flag("--fps", type=float, help="frames solved, sent and recorded" + _DEFAULT)
+    flag("--fps", type=float, help="frames a second that are solved, sent and recorded" + _DEFAULT)
     flag(
         "--smoothness",
         type=float,
@@ -83,11 +92,16 @@ def _add_wearer_flags(parser: argparse.ArgumentParser) -> None:
 
 def _add_output_flags(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument_group("sending", "Nothing is sent until it is armed.").add_argument
-    flag("--send", dest="send_protocol", choices=get_args(OutputProtocol), help="joint angles")
+    flag(
+        "--send",
+        dest="send_protocol",
+        choices=get_args(OutputProtocol),
+        help="how joint angles leave",
+    )
     flag("--arm", action="store_true", help="arm at the start, and not by the key a")
     for name, kind, metavar, text in (
-        ("host", str, "HOST", "for osc and json" + _DEFAULT),
-        ("port", int, "PORT", "likewise" + _DEFAULT),
+        ("host", str, "HOST", "where osc and json go" + _DEFAULT),
+        ("port", int, "PORT", "the port there" + _DEFAULT),
         ("device", str, "DEVICE", "the servos' serial port"),
         ("baud", int, "BAUD", "its rate" + _DEFAULT),
     ):
@@ -96,17 +110,12 @@ def _add_output_flags(parser: argparse.ArgumentParser) -> None:
     for name, metavar, text in (
         ("hertz", "HZ", "of the follower; lower is smoother and later" + _DEFAULT),
         ("ramp_seconds", "SECONDS", "to join the motion" + _DEFAULT),
-        ("top_speed", "RAD/S", "for every motor"),
-        ("default_speed", "RAD/S", "for motors whose file gives none" + _DEFAULT),
+        ("top_speed", "RAD/S", "a cap on every motor's speed"),
+        ("default_speed", "RAD/S", "the top speed of motors whose file gives none" + _DEFAULT),
     ):
         option = f"--{name.replace('_', '-')}"
         flag(option, dest=f"send_{name}", type=float, metavar=metavar, help=text)
     parser.set_defaults(**{f"send_{key}": value for key, value in vars(OutputSettings()).items()})
-
-
-def _settings(kind: type[_Settings], options: argparse.Namespace, prefix: str = "") -> _Settings:
-    values: dict[str, Any] = {f.name: getattr(options, prefix + f.name) for f in fields(kind)}
-    return kind(**values)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -120,17 +129,19 @@ def run(options: argparse.Namespace) -> None:
             raise core.KinemimeError(f"{options.save_servos}: name the robot, with --robot.")
         write_starting_servo_map(core.read_robot(options.robot), options.save_servos)
         return
+    if options.arm and not options.send_protocol:
+        raise core.KinemimeError("--arm has no output to arm. Add --send osc, json or servo.")
     check_number("seconds", options.seconds, 0, 1e9)
     check_number("countdown", options.countdown, 0, 3600)
-    options.sensors = flags.sensor_segments(options)
+    sending = {name: getattr(options, f"send_{name}") for name in vars(OutputSettings())}
     with Session(
-        _settings(InputSettings, options),
+        flags.read(InputSettings, options, sensors=flags.sensor_segments(options)),
         core.read_robot(options.robot) if options.robot else None,
         binding=core.read_binding(options.binding) if options.binding else None,
-        settings=_settings(LiveSettings, options),
+        settings=flags.read(LiveSettings, options),
         solving=core.Settings(smoothness=options.smoothness),
-        output=_settings(OutputSettings, options, "send_"),
+        output=OutputSettings(**sending),
         simulate=core.read_motion(options.simulate) if options.simulate else None,
-        simulation=_settings(SimulationSettings, options),
+        simulation=flags.read(SimulationSettings, options),
     ) as session:
         Console(session, options).run()

@@ -15,6 +15,7 @@ import numpy as np
 from ..core import KinemimeError
 from ..core.live.session import Session, Snapshot
 from ..core.solver.threads import single_threaded
+from ..core.suit.model import BodyFrame
 
 _KEYS = "Type a letter and Enter: c calibrate, s second pose, a arm, d disarm, l list, q quit."
 _LATENCIES = 6000  # frames that the summary looks back on
@@ -26,6 +27,7 @@ class Console:
         self._keys: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._latencies = deque[float](maxlen=_LATENCIES)
         self._frames = 0
+        self._body: BodyFrame | None = None  # the last counted, which stays during signal loss
         self._said: set[str] = set()
         self._counted_down = bool(session.simulator)
 
@@ -40,24 +42,23 @@ class Console:
         if sys.stdin and sys.stdin.isatty():
             _say(_KEYS)
             threading.Thread(target=self._read_keys, daemon=True).start()
-        end = time.monotonic() + (math.inf if options.seconds is None else options.seconds)
+        end = time.perf_counter() + (math.inf if options.seconds is None else options.seconds)
         with contextlib.suppress(KeyboardInterrupt), single_threaded():
-            while time.monotonic() < end and self._obey():
+            while time.perf_counter() < end and self._obey():
                 self._watch(session.tick())
                 if session.simulator and session.simulator.finished:
                     break
         session.disarm()
-        shot = session.snapshot()
+        self._summarise(session.snapshot())
         if options.record:
             session.stop_recording()
-        self._summarise(shot)
 
     def _read_keys(self) -> None:
         for line in sys.stdin:
-            self._keys.put(line.strip().lower()[:1])
+            self._keys.put(line.strip().lower())
 
     def _obey(self) -> bool:
-        """Whether to go on. A bare Enter disarms, as the quickest key should be the safe one."""
+        """Whether to go on. All but the letters disarms: a bare Enter, "stop" and "abort" too."""
         session = self.session
         key = None if self._keys.empty() else self._keys.get()
         try:
@@ -65,12 +66,12 @@ class Console:
                 session.calibrate(self.options.countdown, second=key == "s")
             elif key == "a":
                 session.arm()
-            elif key in ("d", ""):
-                session.disarm()
             elif key == "l":
                 _say("\n".join(_sensor_lines(session.snapshot())) or "No sensor yet.")
-            elif key not in (None, "q"):
-                _say(_KEYS)
+            elif key is not None:
+                session.disarm()
+                if key not in ("d", "q", ""):
+                    _say(_KEYS)
         except KinemimeError as error:
             _say(str(error))
         return key != "q"
@@ -80,7 +81,8 @@ class Console:
         if worn and not (self._counted_down or shot.calibrated):
             self._counted_down = True
             self.session.calibrate(self.options.countdown)
-        if shot.body:
+        if shot.body and shot.body is not self._body:
+            self._body = shot.body
             self._frames += 1
             self._latencies.append(shot.latency)
         news = {shot.problem or "", "Calibrated." * shot.calibrated, "Armed." * shot.armed}

@@ -183,7 +183,7 @@ def _report(path: Path, options: argparse.Namespace) -> Output:
     from ..core.report.writing import check_report
 
     check_report(path)
-    settings = flags.solver_settings(options)
+    settings = flags.read(core.Settings, options)
 
     def write(result: Result) -> None:
         motion, clip, binding, quality = result

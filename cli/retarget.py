@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..core.formats.motions import read_animation
 from ..core.human.reading import understand
 from ..core.retarget.pairing import bones_for
+from ..core.settings import GraphSettings, SegmentSettings
 from . import flags, solving
 
 
@@ -27,7 +28,7 @@ def run(options: argparse.Namespace) -> None:
     if options.moves is not None:
         from ..core import moves
 
-        segments = moves.segment(clip, flags.segment_settings(options))
-        graph = moves.build_graph([clip], [segments], flags.graph_settings(options))
+        segments = moves.segment(clip, flags.read(SegmentSettings, options))
+        graph = moves.build_graph([clip], [segments], flags.read(GraphSettings, options))
         clip = moves.in_order(graph, options.moves or graph.moves_of(0)).clip
     job.finish(clip)

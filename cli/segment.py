@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from .. import core
+from ..core.settings import SegmentSettings
 from . import flags, outputs
 
 
@@ -26,7 +27,7 @@ def run(options: argparse.Namespace) -> None:
     from ..core.plots import save_chart
     from ..core.report.moves import profiles_chart
 
-    settings = flags.segment_settings(options)
+    settings = flags.read(SegmentSettings, options)
     outputs.check_targets(filter(None, [options.plot]), [options.source])
     clip = core.read_motion(options.source, flags.source_options(options))
     segments = moves.segment(clip, settings)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .. import core
+from ..core.settings import GraphSettings, SegmentSettings
 from . import flags, outputs, solving
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def run(options: argparse.Namespace) -> None:
                 f"{path}: a person is written as .bvh. For this, give a --robot."
             )
     outputs.check_targets(options.outputs, inputs)
-    fps = flags.solver_settings(options).fps
+    fps = flags.read(core.Settings, options).fps
     routine = _routine(options)
     for path in options.outputs:
         write_clip(at_rate(routine.clip, fps or routine.clip.fps), path)
@@ -84,7 +85,7 @@ def _routine(options: argparse.Namespace) -> "Routine":
     else:
         if not options.items:
             raise core.KinemimeError("There is nothing to join. Give motion files, or a --graph.")
-        cutting, joining = flags.segment_settings(options), flags.graph_settings(options)
+        cutting, joining = flags.read(SegmentSettings, options), flags.read(GraphSettings, options)
         read = {
             item: core.read_motion(item, flags.source_options(options)) for item in options.items
         }

@@ -45,7 +45,7 @@ class Job:
     """Making one checks the flags and outputs and reads the robot, before any long work."""
 
     def __init__(self, options: argparse.Namespace, sources: Iterable[str | Path]) -> None:
-        self.options, self.settings = options, flags.solver_settings(options)
+        self.options, self.settings = options, flags.read(core.Settings, options)
         inputs = (*sources, options.robot)
         self.planned = outputs.plan_outputs(options, inputs)
         if options.save_binding:

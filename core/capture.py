@@ -5,16 +5,17 @@ The names here are kept from release to release, as those of `kinemime.core` are
 
 from .formats.imu_file import read_imu, write_orientations
 from .formats.imu_options import ImuOptions
-from .formats.servo_map import read_servo_map, write_starting_servo_map
+from .formats.servo_map import ServoMap, read_servo_map, write_starting_servo_map
 from .formats.suit_folder import read_suit_folder
 from .formats.suit_map import read_suit_map
-from .formats.take_file import read_take
 from .imu.fusion import fuse
 from .imu.model import ImuRecording
 from .imu.settings import FusionSettings
 from .live.inputs import InputSettings
-from .live.outputs import Output, OutputSettings
+from .live.output_settings import OutputSettings
+from .live.outputs import Output
 from .live.recorder import Recorder
+from .live.sensors import SensorStatus
 from .live.session import Session, Snapshot
 from .live.settings import LiveSettings, SimulationSettings
 from .suit.model import SEGMENTS, BodyFrame
@@ -33,6 +34,8 @@ __all__ = [
     "Output",
     "OutputSettings",
     "Recorder",
+    "SensorStatus",
+    "ServoMap",
     "Session",
     "SimulationSettings",
     "Snapshot",
@@ -43,7 +46,6 @@ __all__ = [
     "read_servo_map",
     "read_suit_folder",
     "read_suit_map",
-    "read_take",
     "simulate_suit",
     "suit_clip",
     "write_orientations",

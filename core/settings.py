@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -59,10 +59,10 @@ class SourceOptions:
         check_number("unit", self.unit, 1e-9, 1e9)
         check_number("floor", self.floor, -math.inf, math.inf)
         check_number("skip_frames", self.skip_frames, 0, math.inf)
-        _check_choice("up", self.up, get_args(Axis))
-        _check_choice("travel", self.travel, get_args(Travel))
+        check_choice("up", self.up, get_args(Axis))
+        check_choice("travel", self.travel, get_args(Travel))
         if isinstance(self.facing, str):
-            _check_choice("facing", self.facing, get_args(Axis))
+            check_choice("facing", self.facing, get_args(Axis))
         else:
             check_number("facing", self.facing, -math.inf, math.inf)
 
@@ -112,8 +112,8 @@ class Settings:
         check_number("lead_in", self.lead_in, 0, 60)
         check_number("lead_out", self.lead_out, 0, 60)
         check_fps(self.fps)
-        _check_choice("method", self.method, get_args(Method))
-        _check_choice("hand_pose", self.hand_pose, get_args(HandPose))
+        check_choice("method", self.method, get_args(Method))
+        check_choice("hand_pose", self.hand_pose, get_args(HandPose))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,8 +137,8 @@ class KeypointOptions:
     def __post_init__(self) -> None:
         check_number("unit", self.unit, 1e-9, 1e9)
         check_fps(self.fps)
-        _check_choice("side", self.side, get_args(Side))
-        _check_choice("order", self.order, get_args(KeypointOrder))
+        check_choice("side", self.side, get_args(Side))
+        check_choice("order", self.order, get_args(KeypointOrder))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,8 +172,8 @@ class HandSettings:
         check_number("scale", self.scale, 0.01, 100)
         check_number("smoothness", self.smoothness, 0, 100)
         check_fps(self.fps)
-        _check_choice("mode", self.mode, get_args(HandMode))
-        _check_choice("method", self.method, get_args(Method))
+        check_choice("mode", self.mode, get_args(HandMode))
+        check_choice("method", self.method, get_args(Method))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,7 +196,7 @@ class SegmentSettings:
         check_number("speed_threshold", self.speed_threshold, 0, 100)
         check_number("curvature_threshold", self.curvature_threshold, 0, 1)
         check_number("shortest", self.shortest, 0.1, 3600)
-        _check_choice("breaks", self.breaks, get_args(Breaks))
+        check_choice("breaks", self.breaks, get_args(Breaks))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -219,7 +219,7 @@ class GraphSettings:
     def __post_init__(self) -> None:
         check_number("blend_seconds", self.blend_seconds, 0.01, 60)
         check_number("max_cost", self.max_cost, 0.001, 100)
-        _check_choice("blend", self.blend, get_args(Blend))
+        check_choice("blend", self.blend, get_args(Blend))
 
 
 def check_fps(fps: float | None) -> None:
@@ -232,6 +232,6 @@ def check_number(name: str, value: float | None, low: float, high: float) -> Non
         raise KinemimeError(f"{name} is {value:g}; give {span}.")
 
 
-def _check_choice(name: str, value: str | None, choices: tuple[str, ...]) -> None:
+def check_choice(name: str, value: str | None, choices: Collection[str]) -> None:
     if value is not None and value not in choices:
-        raise KinemimeError(f"{name} is {value!r}. {suggest(value, choices)}")
+        raise KinemimeError(f"{name} is {value!r}. {suggest(str(value), choices)}")

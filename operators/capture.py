@@ -69,11 +69,11 @@ class StopCapture(LiveStep):
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         session = live.running().session
         try:
-            session.disarm()
-            take = None if session.snapshot().recording is None else session.stop_recording()
-        finally:
-            live.end()
-        try:
+            try:
+                session.disarm()
+                take = None if session.snapshot().recording is None else session.stop_recording()
+            finally:
+                live.end()
             return make_source(context, scene, read_motion(take)) if take else "Stopped"
         except KinemimeError as error:
             warn(str(error))

@@ -16,7 +16,7 @@ from bpy.props import (
 
 from ..core.live.inputs import InputSettings
 from ..core.live.output_settings import OutputSettings
-from ..core.live.receiver import SensorStatus
+from ..core.live.sensors import SensorStatus
 from ..core.live.session import Session
 from ..core.live.settings import COUNTDOWN, LiveSettings
 from ..core.suit.model import SEGMENTS
@@ -24,10 +24,10 @@ from ..scene.avatar import is_avatar
 from ..scene.hand_figure import is_figure
 from ..scene.robot_record import is_robot
 from .numbers import as_typed
+from .paths import RELATIVE, absolute
 
 _INPUT, _LIVE, _OUTPUT = InputSettings(), LiveSettings(), OutputSettings()
 _PARTS = ("none", *SEGMENTS)
-_PATH: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
 POSES = [
     ("t", "T-Pose", "Upright, with the arms straight out to the sides and the palms down"),
     ("n", "N-Pose", "Upright, with the arms hanging and the palms toward the thighs"),
@@ -79,7 +79,10 @@ class OutputProperties(bpy.types.PropertyGroup):
     device: StringProperty(name="Device", description="A serial port, such as /dev/ttyUSB0 or COM3")
     baud: IntProperty(name="Baud", default=_OUTPUT.baud, min=300)
     servos: StringProperty(
-        name="Servos", description="The servo map file", subtype="FILE_PATH", options=_PATH
+        name="Servos",
+        description="A file saved under Export > Servos",
+        subtype="FILE_PATH",
+        options=RELATIVE,
     )
     hertz: FloatProperty(
         name="Stiffness",
@@ -108,7 +111,7 @@ class OutputProperties(bpy.types.PropertyGroup):
             return None
         line: dict[str, Any] = {"host": self.host.strip(), "port": self.port}
         if self.protocol == "servo":
-            servos = bpy.path.abspath(self.servos) or None
+            servos = absolute(self.servos)
             line = {"device": self.device.strip() or None, "baud": self.baud, "servos": servos}
         return OutputSettings(
             protocol=self.protocol,
@@ -119,7 +122,7 @@ class OutputProperties(bpy.types.PropertyGroup):
         )
 
 
-def _is_character(_: Any, obj: bpy.types.Object) -> bool:
+def is_person(_: Any, obj: bpy.types.Object) -> bool:
     return obj.type == "ARMATURE" and not (is_robot(obj) or is_figure(obj) or is_avatar(obj))
 
 
@@ -155,7 +158,7 @@ class CaptureProperties(bpy.types.PropertyGroup):
         name="Character",
         description="An armature of your own that is to follow too",
         type=bpy.types.Object,
-        poll=_is_character,
+        poll=is_person,
     )
     height: height_property()
     pose: EnumProperty(name="Calibration Pose", items=POSES, default=_LIVE.pose)
@@ -188,7 +191,7 @@ class CaptureProperties(bpy.types.PropertyGroup):
         description='Where takes are written. If empty, "takes" beside the .blend file, or '
         '"Kinemime takes" in your home folder until that is saved',
         subtype="DIR_PATH",
-        options=_PATH,
+        options=RELATIVE,
     )
     output: PointerProperty(type=OutputProperties)
     sensors: CollectionProperty(type=Sensor)

@@ -62,12 +62,12 @@ class LiveStage:
                 if not is_borrowed(obj):
                     borrow(obj, puppet.carrying, puppet.carrying)
                 puppet.pose(obj, shot.body)
-        elif self._robot and shot.root is not None and shot.values is not None:
+        elif self._robot and shot.root is not None and shot.joint_values is not None:
             rig = self._robot[1]
             if not is_borrowed(obj):
                 above = [bone.name for bone in obj.pose.bones[rig.bones[0]].parent_recursive]
                 borrow(obj, [*above, *rig.bones], [*above, rig.bones[0]])
-            set_pose(obj, rig, np.asarray(shot.root), shot.values)
+            set_pose(obj, rig, np.asarray(shot.root), shot.joint_values)
 
     def _objects(self) -> dict[int, Any]:
         present: Any = bpy.data.objects

@@ -55,6 +55,7 @@ FACADE = {
     "core.__init__",
     "core.capture",
     "core.datasets",
+    "core.design_inputs",
     "core.designs",
     "core.hand_inputs",
     "core.hands",

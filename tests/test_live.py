@@ -1,16 +1,23 @@
 """A live session, from packets on a loopback socket to angles on another."""
 
+import argparse
+import io
 import json
+import os
 import socket
+import sys
 import time
 
 import numpy as np
 import pytest
 from kinemime import core
 from kinemime.cli import main
+from kinemime.cli.live_console import Console
 from kinemime.core import capture
 from kinemime.core.geometry import continuous, to_quaternions
 from kinemime.core.human.reading import understand
+from kinemime.core.live import packet
+from kinemime.core.live.receiver import Receiver
 from kinemime.core.live.robot_stream import RobotStream
 from kinemime.core.suit.avatar import Avatar
 from kinemime.core.suit.simulation import simulate_suit
@@ -28,9 +35,9 @@ def sink():
 
 
 def until(session, condition):
-    deadline = time.monotonic() + 60
+    deadline = time.perf_counter() + 60
     while not condition(shot := session.tick()):
-        assert time.monotonic() < deadline
+        assert time.perf_counter() < deadline
     return shot
 
 
@@ -61,7 +68,7 @@ def test_nothing_is_sent_until_armed_and_a_lost_suit_holds(sink):
     robot, clip = core.read_robot("biped"), core.read_motion("wave").between(0, 0.3)
     inputs = capture.InputSettings(protocol="vmc")
     with capture.Session(inputs, robot, output=output, simulate=clip) as session:
-        until(session, lambda shot: shot.values is not None)
+        until(session, lambda shot: shot.joint_values is not None)
         with pytest.raises(BlockingIOError):
             sink.recv(4096)
         session.arm()
@@ -103,3 +110,116 @@ def test_a_busy_port_is_reported_and_a_closed_session_frees_it():
             capture.Session(inputs)
     with capture.Session(inputs) as second:
         assert second.address == first.address
+
+
+class Suit:
+    """Sends a T-pose, one datagram a frame, and ticks the session."""
+
+    def __init__(self, session):
+        self.session, self.socket, self.sequence = session, socket.socket(type=socket.SOCK_DGRAM), 0
+        self.worn = list(capture.SEGMENTS)
+
+    def tick(self):
+        self.sequence += 1
+        stamp = round(time.perf_counter() * 1e6)
+        packets = (
+            packet.Packet(capture.SEGMENTS.index(name), self.sequence, stamp, (0, 0, 0, 1))
+            for name in self.worn
+        )
+        self.socket.sendto(b"".join(map(packet.encode, packets)), self.session.address)
+        return self.session.tick()
+
+
+@pytest.fixture
+def suit(sink):
+    output = capture.OutputSettings(protocol="json", port=sink.getsockname()[1])
+    with capture.Session(ANY_PORT, core.read_robot("humanoid"), output=output) as session:
+        suit = Suit(session)
+        with suit.socket:
+            while not suit.tick().calibrated:
+                session.calibrate()
+            yield suit
+
+
+def test_an_armed_robots_arm_drifts_when_its_sensors_go_silent(suit):
+    suit.session.arm()
+    suit.worn = [name for name in suit.worn if not name.startswith("left")]
+    lost = until(suit, lambda shot: any(sensor.silent for sensor in shot.sensors))
+    shots = [lost]
+    while shots[-1].time < lost.time + 0.3:
+        shots.append(suit.tick())
+    arm = capture.SEGMENTS.index("left_upper_arm")
+    dropped = 2 * np.degrees(np.arccos(abs(shots[-1].body.turns[arm, 3])))
+    most = 85 * (1 - np.exp(-(shots[-1].time - lost.time + 0.3)))  # it was told of up to 0.3 s late
+    assert 5 < dropped < most
+    assert shots[-1].armed
+
+
+def test_another_sensor_on_a_calibrated_part_needs_calibrating_and_a_bad_part_is_refused(suit):
+    with pytest.raises(core.KinemimeError, match="unknown segment"):
+        suit.session.assign("0", "tail")
+    suit.session.assign("0", "pelvis")
+    assert suit.tick().calibrated
+    suit.session.assign("1", "pelvis")
+    shot = suit.tick()
+    assert not shot.calibrated
+    assert "Calibrate again" in shot.problem
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_an_interrupted_frame_disarms_and_a_dead_thread_cannot_be_armed(suit, monkeypatch):
+    def fail_with(error):
+        def fail(*_, **__):
+            raise error
+
+        monkeypatch.setattr(Receiver, "readings", fail)
+
+    session = suit.session
+    session.arm()
+    fail_with(KeyboardInterrupt())
+    with pytest.raises(KeyboardInterrupt):
+        session.tick()
+    assert not session.snapshot().armed
+    session.arm()
+    fail_with(ValueError("a fault"))
+    session.start()._thread.join()
+    assert "a fault" in session.snapshot().problem
+    assert not session.snapshot().armed
+    with pytest.raises(core.KinemimeError, match="has stopped"):
+        session.arm()
+
+
+def test_a_failed_recording_leaves_the_robot_going_and_is_told_at_the_end(
+    suit, tmp_path, monkeypatch
+):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    suit.session.arm()
+    suit.session.record(tmp_path / "a.take")
+    until(suit, lambda shot: shot.recording > 0.1)
+    monkeypatch.setattr(os, "fsync", full)
+    assert until(suit, lambda shot: "No space" in (shot.problem or "")).armed
+    failed = suit.tick()
+    assert suit.tick().recording == failed.recording
+    with pytest.raises(core.KinemimeError, match="No space"):
+        suit.session.stop_recording()
+    assert suit.tick().problem is None
+    assert core.read_motion(tmp_path / "a.take").duration > 0.05
+
+
+@pytest.mark.parametrize("typed", ["abort", "stop", "", "d"])
+def test_typing_anything_but_a_key_disarms(typed, suit, monkeypatch):
+    console = Console(suit.session, argparse.Namespace(countdown=0))
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"a\n{typed}\n"))
+    console._read_keys()
+    for armed in (True, False):
+        console._obey()
+        assert suit.session.snapshot().armed == armed
+
+
+def test_a_take_of_nothing_fails_and_does_not_block_its_name(tmp_path, capsys):
+    take = tmp_path / "a.take"
+    assert main(["live", "--port", "0", "--record", str(take), "--seconds", "0.05"]) == 2
+    assert "nothing was recorded" in capsys.readouterr().err
+    assert not take.exists()

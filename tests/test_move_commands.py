@@ -62,7 +62,7 @@ def test_the_whole_chain_in_its_own_order_changes_nothing(run):
 def test_a_graph_is_built_once_and_played_many_ways(run, tmp_path):
     listed = run(
         "graph start_step side_step --whole --mirror side_step --keep-heading "
-        "-o g.kgraph --picture g.svg"
+        "-o g.kgraph --plot g.svg"
     )
     assert "side_step mirrored" in listed
     assert "side_step mirrored" in (tmp_path / "g.svg").read_text()

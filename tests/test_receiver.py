@@ -21,13 +21,13 @@ TURN = (0, 0, 0.6, 0.8)
 
 
 def ours(sensor):
-    return packet.encode(packet.Packet(sensor, 0, round(time.monotonic() * 1e6), TURN))
+    return packet.encode(packet.Packet(sensor, 0, round(time.perf_counter() * 1e6), TURN))
 
 
 def until(listening, done):
-    deadline = time.monotonic() + 5
+    deadline = time.perf_counter() + 5
     while not done():
-        assert time.monotonic() < deadline
+        assert time.perf_counter() < deadline
         listening.poll(0.01)
 
 
@@ -229,7 +229,7 @@ def test_a_simulated_suit_arrives(protocol):
     with Receiver(InputSettings(protocol=protocol, port=0)) as listening:
         simulator = Simulator(read_motion("wave"), listening.address, protocol, loss=0.1, loop=True)
         with simulator:
-            until(listening, lambda: time.monotonic() > simulator.started + 0.8)
+            until(listening, lambda: time.perf_counter() > simulator.started + 0.8)
             until(listening, lambda: len(readings(listening)) == 17)
             now, suit = listening.last_arrival, simulator.suit
             truth = (suit.turns if listening.absolute else suit.readings)[

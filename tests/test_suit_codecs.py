@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from kinemime.core.live import mocopi, packet, slimevr, vmc
+from kinemime.core.live import mocopi, osc, packet, slimevr, vmc
 from kinemime.core.live.receiver import LISTENERS
 from kinemime.core.live.sensors import Roster
 from kinemime.core.live.wire import BadPacket
@@ -152,7 +152,7 @@ def test_mocopi_axes_and_unknown_boxes():
 
 def test_osc_nesting_is_limited():
     data = vmc.encode(TURNS, (0, 0, 1), 0)
-    for _ in range(vmc.MAX_NESTING):
+    for _ in range(osc.MAX_NESTING):
         assert len(vmc.decode(data).rotations) == 21
         data = b"#bundle\0" + bytes(8) + len(data).to_bytes(4) + data
     assert reason(vmc.decode, data) == "too large"

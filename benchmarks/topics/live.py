@@ -30,9 +30,9 @@ def measure(scratch: Path) -> list[Result]:
 def watch(loss: float) -> tuple[float, float, float]:
     """Milliseconds of latency and of lag, and the segments' mean error in degrees."""
     with running(loss) as (live, started, suit):
-        begin, end = time.monotonic() + SETTLED, started + (len(suit.turns) - 1) / suit.fps
+        begin, end = time.perf_counter() + SETTLED, started + (len(suit.turns) - 1) / suit.fps
         shots = []
-        while time.monotonic() < end:
+        while time.perf_counter() < end:
             shots.append(live.tick())
     shots = [shot for shot in shots if shot.time > begin]
     times = np.array([shot.time for shot in shots]) - started

@@ -19,8 +19,8 @@ def measure(scratch: Path) -> list[Result]:
     with running(loss=0.05) as (live, _, _):
         live.record(scratch / "long.take")
         for _ in range(MINUTES + 1):
-            end = time.monotonic() + (60 if sizes else 30)
-            while time.monotonic() < end:
+            end = time.perf_counter() + (60 if sizes else 30)
+            while time.perf_counter() < end:
                 live.tick()
             sizes.append(resident_megabytes())
     print("Resident MB by the minute:", *(f"{size:.1f}" for size in sizes))

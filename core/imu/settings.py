@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..errors import KinemimeError, suggest
+from ..settings import check_choice
 
 FILTERS = ("vqf", "vqf-causal", "kalman", "complementary")
 
@@ -13,5 +13,4 @@ class FusionSettings:
     use_magnetometer: bool = True
 
     def __post_init__(self) -> None:
-        if self.filter not in FILTERS:
-            raise KinemimeError(f"There is no filter {self.filter!r}. {suggest('', FILTERS)}")
+        check_choice("filter", self.filter, FILTERS)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from ..errors import KinemimeError, suggest
-from ..settings import check_number
+from ..settings import check_choice, check_number
 from ..suit.model import SEGMENTS
 
 Protocol = Literal["kinemime", "slimevr", "vmc", "mocopi"]
@@ -36,9 +36,8 @@ class InputSettings:
     sensors: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name, kind in (("protocol", Protocol), ("transport", Transport)):
-            if (value := getattr(self, name)) not in get_args(kind):
-                raise KinemimeError(f"Unknown {name} '{value}'. {suggest(value, get_args(kind))}")
+        check_choice("protocol", self.protocol, get_args(Protocol))
+        check_choice("transport", self.transport, get_args(Transport))
         check_number("port", self.port, 0, 65535)
         check_number("baud", self.baud, 300, 12_000_000)
         if not self.host.strip():

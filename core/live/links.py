@@ -13,7 +13,7 @@ from ..errors import KinemimeError
 from ..formats.servo_commands import COMMAND_SIZE, servo_commands
 from ..formats.servo_map import ServoMap
 from ..robot.model import Robot
-from .osc_writing import osc_message
+from . import osc
 from .output_settings import OutputSettings
 
 _JSON_HEADER = {"format": "kinemime-joints", "version": 1}
@@ -70,9 +70,9 @@ class UdpLink:
             self._sequence += 1
             return
         if self._clock >= self._names_due:
-            self._socket.send(osc_message("/kinemime/names", self._names))
+            self._socket.send(osc.message("/kinemime/names", self._names))
             self._names_due = self._clock + _NAMES_SECONDS
-        self._socket.send(osc_message("/kinemime/joints", motors))
+        self._socket.send(osc.message("/kinemime/joints", motors))
 
     def close(self) -> None:
         self._socket.close()
@@ -86,7 +86,9 @@ class ServoLink:
             import serial
         except ImportError:
             raise KinemimeError("Servo output needs pyserial: pip install pyserial.") from None
-        self._port = serial.Serial(settings.device, settings.baud, timeout=0, write_timeout=0)
+        self._port = serial.Serial(
+            settings.device, settings.baud, timeout=0, write_timeout=0, exclusive=True
+        )
         self._servos, self._byte_seconds = servos, _BITS_A_BYTE / settings.baud
         self._busy, self._unsent = settings.boot_seconds, b""
         self.full = False
@@ -105,9 +107,9 @@ class ServoLink:
     def close(self) -> None:
         """Finish a command that has begun, if the line lets it, and begin no other."""
         self._unsent = self._unsent[: len(self._unsent) % COMMAND_SIZE]
-        deadline = time.monotonic() + _FINISH_SECONDS
+        deadline = time.perf_counter() + _FINISH_SECONDS
         with suppress(OSError):
-            while self._unsent and time.monotonic() < deadline:
+            while self._unsent and time.perf_counter() < deadline:
                 self._flush()
                 time.sleep(0.005)
         with suppress(OSError):

@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from ..errors import KinemimeError, suggest
-from ..settings import FOLLOWER_HERTZ, check_number
+from ..errors import KinemimeError
+from ..settings import FOLLOWER_HERTZ, check_choice, check_number
 
 OutputProtocol = Literal["osc", "json", "servo"]
 
@@ -38,9 +38,7 @@ class OutputSettings:
     boot_seconds: float = 2.0
 
     def __post_init__(self) -> None:
-        if self.protocol not in (None, *get_args(OutputProtocol)):
-            advice = suggest(str(self.protocol), get_args(OutputProtocol))
-            raise KinemimeError(f"the output's protocol is {self.protocol!r}. {advice}")
+        check_choice("the output's protocol", self.protocol, get_args(OutputProtocol))
         check_number("the output's port", self.port, 1, 65535)
         check_number("baud", self.baud, 300, 1e8)
         check_number("hertz", self.hertz, 0.01, 1000)

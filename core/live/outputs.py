@@ -14,8 +14,6 @@ from .links import Link, ServoLink, UdpLink
 from .output_limits import output_limits
 from .output_settings import OutputSettings
 
-__all__ = ["LONGEST_STEP", "STALL_SECONDS", "Output", "OutputSettings"]
-
 # A motor makes each message's move at once, however long it waited for the message.
 LONGEST_STEP = 0.05
 STALL_SECONDS = 0.5
@@ -86,6 +84,8 @@ class Output:
         """
         if goal is not None and not np.isfinite(goal[self.robot.motors]).all():
             goal = None
+        if goal is None:
+            self._ramped = 0.0
         if not 0 < seconds < np.inf:
             return self._follower.values.copy()
         if not (self._armed and self._link):
@@ -104,8 +104,6 @@ class Output:
         self._since_sent += seconds
         if max(seconds, self._full_for) > STALL_SECONDS:
             self._follower.rest_at(self.sent)
-            self._ramped = 0.0
-        if goal is None:
             self._ramped = 0.0
         if not link.ready(seconds):
             # The follower waits too, so that no move is skipped.

@@ -15,8 +15,6 @@ from .sensors import Roster, SensorStatus
 from .slimevr_server import SlimeServer
 from .transports import Channel, SerialChannel, UdpChannel
 
-__all__ = ["Receiver", "SensorStatus"]
-
 MAX_DATAGRAMS = 1024  # in one poll
 MAX_POLL_SECONDS = 0.01  # of work in one poll, beyond the wait
 
@@ -29,7 +27,10 @@ LISTENERS: dict[str, type[Listener]] = {
 
 
 class Receiver:
-    """Listens from its making until `close`. Use it from one thread; times are `time.monotonic`."""
+    """Listens from its making until `close`. Use it from one thread.
+
+    Times are `time.perf_counter`, as on Windows `time.monotonic` steps by 16 ms before Python 3.13.
+    """
 
     def __init__(self, settings: InputSettings) -> None:
         self.settings = settings
@@ -80,11 +81,11 @@ class Receiver:
         """Waits for data and takes in what has come. Whether a worn sensor's orientation did."""
         before = self.last_arrival
         received = self._channel.receive(timeout)
-        now = started = time.monotonic()
+        now = started = time.perf_counter()
         count = 0
         while received is not None:
             self._hear(*received, now)
-            now, count = time.monotonic(), count + 1
+            now, count = time.perf_counter(), count + 1
             if count >= MAX_DATAGRAMS or now - started > MAX_POLL_SECONDS:
                 break
             received = self._channel.receive(0.0)

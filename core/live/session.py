@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -18,16 +18,16 @@ from ..settings import Settings, check_number
 from ..solver.threads import single_threaded
 from ..suit.avatar import Avatar
 from ..suit.model import BodyFrame
-from ..suit.wearer import Wearer
-from .inputs import InputSettings
-from .outputs import Output, OutputSettings
-from .receiver import Receiver, SensorStatus
+from ..suit.wearer import FADE, Wearer
+from .inputs import InputSettings, check_segment
+from .output_settings import OutputSettings
+from .outputs import Output
+from .receiver import Receiver
 from .recorder import Recorder
 from .robot_stream import RobotStream
+from .sensors import SensorStatus
 from .settings import LiveSettings, SimulationSettings
 from .simulator import Simulator
-
-__all__ = ["LiveSettings", "Session", "SimulationSettings", "Snapshot"]
 
 _STATUS_SECONDS = 0.2
 
@@ -38,17 +38,18 @@ class Snapshot:
 
     Attributes:
         body: `None` until the suit is calibrated. It stays as it was while the signal is lost.
-        root, values: The robot's (4, 4) pose and (J,) joints, as solved.
+        root, joint_values: The robot's (4, 4) pose and (J,) joints, as solved.
         sent: (J,) what the output's follower made of those, while it is armed.
         countdown: Seconds until a calibration that is due.
-        recording: Seconds of the take so far.
+        recording: Seconds in the take so far.
         latency: The most seconds that a packet in this frame can have taken to become angles.
-        time: When the frame was done, by `time.monotonic`.
+        time: When the frame was done, by `time.perf_counter`.
+        problem: All that is wrong now, in sentences.
     """
 
     body: BodyFrame | None = None
     root: Floats | None = None
-    values: Floats | None = None
+    joint_values: Floats | None = None
     sent: Floats | None = None
     sensors: tuple[SensorStatus, ...] = ()
     dropped: dict[str, int] = field(default_factory=dict)
@@ -65,6 +66,7 @@ class Session:
     """Call `tick` again and again, or `start` a thread that does. The rest is safe from any thread.
 
     With `simulate`, that clip is played to the session as a suit, and calibrates by itself.
+    Whatever interrupts a `tick` disarms the output.
     """
 
     def __init__(
@@ -110,10 +112,11 @@ class Session:
         self._assignments = deque[tuple[str, str | None]]()
         self._calibration: tuple[float, bool] | None = None  # when, and whether the second pose
         self._simulated_poses = ["first", "second"]
-        self._take: tuple[Recorder, Path, float] | None = None
-        self._problem: str | None = None
+        self._calibrated_on: dict[str, str] = {}  # sensors by segment
+        self._take: Recorder | None = None
+        self._problem: str | None = None  # with calibration
         self._snapshot = Snapshot()
-        self._drained = self._due = time.monotonic()
+        self._drained = self._due = time.perf_counter()
         self._surveyed = 0.0
 
     def __enter__(self) -> Self:
@@ -129,13 +132,14 @@ class Session:
         return self
 
     def close(self) -> None:
+        """Raises if a take that is still running has failed."""
         self._stopping.set()
+        self.disarm()
         if self._thread:
             self._thread.join()
         with self._lock, self._opened:
             if self._take:
-                self.stop_recording()
-            self._snapshot = replace(self._snapshot, armed=False)
+                self._end_take()
 
     def snapshot(self) -> Snapshot:
         return self._snapshot
@@ -146,13 +150,17 @@ class Session:
         with self._lock:
             if second and not self._wearer.calibrated:
                 raise KinemimeError("The second pose refines the first. Calibrate on that first.")
-            self._calibration, self._problem = (time.monotonic() + delay, second), None
+            self._calibration, self._problem = (time.perf_counter() + delay, second), None
 
     def assign(self, name: str, segment: str | None) -> None:
+        """Put a sensor on a segment, or take it off. A segment's new sensor needs calibrating."""
+        if segment is not None:
+            check_segment(name, segment)
         self._assignments.append((name, segment))
 
     def arm(self) -> None:
         with self._lock:
+            self._check_running()
             if self._output is None:
                 raise KinemimeError("There is no output to arm. Choose OSC, JSON or servos.")
             self._output.arm()
@@ -162,33 +170,64 @@ class Session:
         with self._lock:
             if self._output:
                 self._output.disarm()
-            self._snapshot = replace(self._snapshot, armed=False)
+            self._snapshot = replace(self._snapshot, armed=False, sent=None)
 
     def record(self, path: PathLike) -> None:
         with self._lock:
+            self._check_running()
             if self._take:
-                raise KinemimeError(f"{self._take[1]}: this take is still running. Stop it first.")
-            self._take = Recorder(Path(path), self.settings.height), Path(path), time.monotonic()
+                raise KinemimeError(f"{self._take.path}: it is still recording. Stop it first.")
+            self._take = Recorder(path, self.settings.height)
             self._snapshot = replace(self._snapshot, recording=0.0)
 
     def stop_recording(self) -> Path:
-        """The take's file, which `read_motion` opens."""
-        with self._lock:
-            if self._take is None:
-                raise KinemimeError("No take is being recorded. Start one first.")
-            (recorder, path, _), self._take = self._take, None
-            self._snapshot = replace(self._snapshot, recording=None)
-        recorder.close()
-        return path
+        """The take's file, which `read_motion` opens. Raises if it is empty or was cut short."""
+        take = self._end_take()
+        if not take.frames:
+            raise KinemimeError(
+                f"{take.path}: nothing was recorded, as no calibrated suit was heard. "
+                "Check the suit, and calibrate."
+            )
+        return take.path
 
     def tick(self) -> Snapshot:
         """Take in packets until the next frame is due, and then make it."""
+        self._check_running()
+        return self._tick()
+
+    def _tick(self) -> Snapshot:
+        try:
+            return self._next_frame()
+        except BaseException:
+            self.disarm()
+            raise
+
+    def _check_running(self) -> None:
+        if self._stopping.is_set():
+            raise KinemimeError("This capture has stopped. Start another.")
+
+    def _end_take(self) -> Recorder:
+        with self._lock:
+            take, self._take = self._take, None
+            if take is None:
+                raise KinemimeError("No take is being recorded. Start one first.")
+            self._snapshot = replace(self._snapshot, recording=None)
+        try:
+            take.close()
+        finally:
+            if not take.frames:  # it would only block its name
+                take.path.unlink(missing_ok=True)
+        if take.problem:
+            raise KinemimeError(take.problem)
+        return take
+
+    def _next_frame(self) -> Snapshot:
         while self._assignments:
-            self._receiver.assign(*self._assignments.popleft())
+            self._assign(*self._assignments.popleft())
         self._receiver.poll(0)
-        while (wait := self._due - time.monotonic()) > 0:
+        while (wait := self._due - time.perf_counter()) > 0:
             self._receiver.poll(wait)
-        now = time.monotonic()
+        now = time.perf_counter()
         self._due = max(self._due + 1 / self.settings.fps, now)
         with self._lock:
             self._snapshot = self._frame(now, now - self._drained)
@@ -199,43 +238,59 @@ class Session:
         try:
             with single_threaded():
                 while not self._stopping.is_set():
-                    self.tick()
-        except Exception as error:  # no motor may stay armed behind a thread that has died
-            self.disarm()
-            self._snapshot = replace(self._snapshot, problem=f"Capture stopped: {error}")
+                    self._tick()
+        except Exception as error:  # nothing may be armed again behind a thread that has died
+            with self._lock:
+                self._stopping.set()
+                self.disarm()
+                self._snapshot = replace(self._snapshot, problem=f"Capture stopped: {error}")
             raise
+
+    def _assign(self, name: str, segment: str | None) -> None:
+        self._receiver.assign(name, segment)
+        with self._lock:
+            if segment and self._calibrated_on.get(segment, name) != name:
+                self._wearer.calibration, self._calibrated_on = None, {}
+                self._problem = f"Another sensor is on {segment} now. Calibrate again."
 
     def _frame(self, now: float, seconds: float) -> Snapshot:
         receiver, wearer, shot = self._receiver, self._wearer, self._snapshot
+        output, take = self._output, self._take
         readings = receiver.readings(now, self.settings.prediction)
         jumped = self._calibrate_if_due(readings, now)
         calibrated, goal = receiver.absolute or wearer.calibrated, None
         if readings and calibrated:
-            body = wearer.step(readings, seconds, absolute=receiver.absolute, root=receiver.root)
+            # A limb whose sensor goes or returns takes a new pose. Motors are not to snap to it.
+            fade = max(output.settings.ramp_seconds / 2, FADE) if output and output.armed else FADE
+            body = wearer.step(
+                readings, seconds, absolute=receiver.absolute, root=receiver.root, fade=fade
+            )
             shot = replace(shot, body=body)
             if self._stream:
                 if jumped:
                     self._stream.restart()
                 frame = self._stream.step(body, seconds)
-                shot = replace(shot, root=frame.root[0], values=frame.values[0])
-                goal = None if jumped else shot.values  # which has the output ramp in again
-            self._record(now, body)
-        output = self._output
+                shot = replace(shot, root=frame.root[0], joint_values=frame.values[0])
+                goal = None if jumped else shot.joint_values  # the output then ramps in again
+            if take:
+                with suppress(KinemimeError):  # it is in `take.problem`, and the robot goes on
+                    take.add(now, body)
         sent = output.step(goal, seconds) if output else None
-        armed, done = bool(output and output.armed), time.monotonic()
+        armed, done = bool(output and output.armed), time.perf_counter()
         if now - self._surveyed > _STATUS_SECONDS:
             self._surveyed = now
             shot = replace(shot, sensors=(*receiver.sensors(now),), dropped=dict(receiver.dropped))
+        problems = (output and output.problem, receiver.problem, take and take.problem)
         return replace(
             shot,
             sent=sent if armed else None,
             calibrated=calibrated,
             countdown=self._calibration and self._calibration[0] - now,
             armed=armed,
-            recording=self._take and now - self._take[2],
+            recording=take.seconds if take else None,
             latency=done - self._drained,
             time=done,
-            problem=receiver.problem or (output and output.problem) or self._problem,
+            problem=" ".join(filter(None, (*problems, self._problem))) or None,
         )
 
     def _calibrate_if_due(self, readings: dict[str, Floats], now: float) -> bool:
@@ -259,15 +314,13 @@ class Session:
                 wearer.calibrate_second(readings)
             else:
                 wearer.calibrate(readings, settings.pose)
+                self._calibrated_on = {
+                    sensor.segment: sensor.name
+                    for sensor in self._receiver.sensors(now)
+                    if sensor.segment and sensor.segment in readings
+                }
         except KinemimeError as error:
             self._problem = f"Not calibrated. {error}"
             return False
         self._problem = None
         return True
-
-    def _record(self, now: float, body: BodyFrame) -> None:
-        try:
-            if self._take:
-                self._take[0].add(now - self._take[2], body)
-        except KinemimeError as error:
-            self._problem = str(error)

@@ -9,8 +9,9 @@ import threading
 import time
 from typing import Literal, Self
 
-from ..errors import KinemimeError, suggest
+from ..errors import KinemimeError
 from ..human.clip import Clip
+from ..settings import check_choice
 from ..suit.model import SEGMENTS
 from ..suit.settings import Pose
 from ..suit.simulation import simulate_suit
@@ -30,7 +31,7 @@ class Simulator:
         loss, jitter, dropouts, loop: As in `SimulationSettings`.
 
     Attributes:
-        started: The `time.monotonic` of the suit's first frame.
+        started: The `time.perf_counter` of the suit's first frame.
     """
 
     def __init__(
@@ -45,12 +46,11 @@ class Simulator:
         seed: int = 0,
         pose: Pose = "t",
     ) -> None:
-        if protocol not in SENDERS:
-            raise KinemimeError(f"Unknown protocol '{protocol}'. {suggest(protocol, SENDERS)}")
+        check_choice("protocol", protocol, SENDERS)
         self._network = SimulationSettings(loss=loss, jitter=jitter, dropouts=dropouts, loop=loop)
         self.address = _loopback(address)
         self.suit = simulate_suit(clip, seed=seed, pose=pose)
-        self.started = time.monotonic()
+        self.started = time.perf_counter()
         self._protocol = protocol
         self._whole_body = protocol in ("vmc", "mocopi")
         self._random = random.Random(seed)
@@ -68,7 +68,7 @@ class Simulator:
                 for group in groups
             ]
             self._sockets = opened.pop_all()
-        self.started = time.monotonic()
+        self.started = time.perf_counter()
         self._thread.start()
         return self
 
@@ -109,9 +109,9 @@ class Simulator:
         for number in itertools.count() if self._network.loop else range(self._last + 1):
             due = self.started + number / self.suit.fps
             self._deliver(in_flight, due)
-            if self._closing.wait(due - time.monotonic()):
+            if self._closing.wait(due - time.perf_counter()):
                 return
-            if time.monotonic() - due > _STALE:
+            if time.perf_counter() - due > _STALE:
                 continue
             if (
                 number > self._first
@@ -140,7 +140,7 @@ class Simulator:
     def _deliver(self, in_flight: list[tuple[float, int, bytes]], until: float) -> None:
         while in_flight and in_flight[0][0] < until:
             due, index, data = heapq.heappop(in_flight)
-            if (wait := due - time.monotonic()) > 0.0005 and self._closing.wait(wait):
+            if (wait := due - time.perf_counter()) > 0.0005 and self._closing.wait(wait):
                 return
             with contextlib.suppress(OSError):  # one more lost packet
                 self._senders[index].socket.sendto(data, self.address)

@@ -57,7 +57,7 @@ class UdpChannel:
             select.select([self._socket], [], [], timeout)
         try:
             return self._socket.recvfrom(65535)
-        except (BlockingIOError, ConnectionError):  # Windows reports an unheard answer here
+        except OSError:  # nothing waits; or Windows reports that an answer of ours went astray
             return None
 
     def send(self, data: bytes, source: Any) -> None:
@@ -84,9 +84,9 @@ class SerialChannel:
         self._open()
 
     def receive(self, timeout: float) -> tuple[bytes, Hashable] | None:
-        deadline = time.monotonic() + timeout
+        deadline = time.perf_counter() + timeout
         while True:
-            if self.problem and time.monotonic() - self._tried > RETRY_SECONDS:
+            if self.problem and time.perf_counter() - self._tried > RETRY_SECONDS:
                 self._open()
             try:
                 if not self.problem and (data := self._port.read(_CHUNK)):
@@ -94,7 +94,7 @@ class SerialChannel:
             except OSError:
                 self.close()
                 self.problem = f"{self._device} was unplugged. Plug it in again."
-            left = deadline - time.monotonic()
+            left = deadline - time.perf_counter()
             if left <= 0:
                 return None
             # Windows cannot select on a serial port.
@@ -109,7 +109,7 @@ class SerialChannel:
             self._port.close()
 
     def _open(self) -> None:
-        self._tried = time.monotonic()
+        self._tried = time.perf_counter()
         try:
             self._port.open()
             self.problem = None

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..errors import KinemimeError, suggest
-from ..settings import check_fps, check_number
+from ..settings import check_choice, check_fps, check_number
 
 Pose = Literal["t", "n"]
 POSES: tuple[Pose, ...] = ("t", "n")
@@ -15,9 +14,8 @@ def check_height(height: float) -> None:
     check_number("height in metres", height, 0.5, 2.5)
 
 
-def check_pose(pose: str) -> None:
-    if pose not in POSES:
-        raise KinemimeError(f"pose is {pose!r}. {suggest(pose, POSES)}")
+def check_pose(pose: str | None) -> None:
+    check_choice("pose", pose, POSES)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,8 +40,7 @@ class SuitSettings:
         check_height(self.height)
         check_fps(self.fps)
         check_number("start", self.start, 0, 1e6)
-        if self.pose is not None:
-            check_pose(self.pose)
+        check_pose(self.pose)
         for span in filter(None, (self.calibration, self.second_calibration)):
             check_number("the start of a pose", span[0], 0, 1e6)
             check_number("the end of a pose", span[1], span[0], 1e6)

@@ -16,7 +16,7 @@ from .settings import Pose, check_pose
 from .stepping import Stepper
 
 _INDEX = {segment: index for index, segment in enumerate(SEGMENTS)}
-_FADE, _HOLD = 0.15, 2.0  # seconds
+FADE, _HOLD = 0.15, 2.0  # seconds
 _STILL, _TILTED, _TURNED = np.radians([5, 15, 45])
 
 
@@ -90,12 +90,14 @@ class Wearer:
         *,
         absolute: bool = False,
         root: Floats | None = None,
+        fade: float = FADE,
     ) -> BodyFrame:
         """The body `seconds` after the last step. Without usable readings it holds its pose.
 
         Args:
             absolute: The readings are turns from the T-pose already, and need no calibration.
             root: (3,) the sender's own position of the hips.
+            fade: The time constant of a segment's change of pose when its sensor goes or returns.
         """
         turns, sensed = _gathered(readings)
         leaps = False
@@ -103,7 +105,7 @@ class Wearer:
             sensed[:] = False
         elif not absolute and self.calibration is not None:
             sensed &= self.calibration.worn
-            leaps = self.calibration.learn(turns[None], sensed, min(max(seconds, 0), _FADE))
+            leaps = self.calibration.learn(turns[None], sensed, min(max(seconds, 0), FADE))
             turns = self.calibration.turns(turns)
         if sensed.any():
             turns = fill(np.where(sensed[:, None, None], turns, self._turns), sensed)
@@ -114,7 +116,7 @@ class Wearer:
                 rest = 0 if self._fading is None else self._fading
                 gap = rotation_vectors(inverse(turns) @ self._turns)
                 self._fading = np.where(changed, gap, rest)
-            self._turns = self._faded(turns, seconds)
+            self._turns = self._faded(turns, max(seconds, 0) / fade)
         if sensed.any() or self._sensed is not None:
             self._sensed = sensed
         self._stepper.step(self.avatar.supports(self._turns), seconds, self._followed(root))
@@ -124,10 +126,10 @@ class Wearer:
     def _restart(self) -> None:
         self._sensed = self._fading = None
 
-    def _faded(self, turns: Floats, seconds: float) -> Floats:
+    def _faded(self, turns: Floats, decay: float) -> Floats:
         if self._fading is None:
             return turns
-        fading = self._fading * np.exp(-max(seconds, 0) / _FADE)
+        fading = self._fading * np.exp(-decay)
         self._fading = fading if np.abs(fading).max() > 1e-4 else None
         return turns @ from_rotation_vectors(fading)
 

@@ -118,7 +118,7 @@ def test_a_take_becomes_the_source_and_is_solved(scene, tmp_path):
     shot = live.running().session.snapshot()
     live.running().stage.show(shot)
     root, values = pose_of(bench.robot)
-    np.testing.assert_allclose(values, shot.values, atol=1e-4)
+    np.testing.assert_allclose(values, shot.joint_values, atol=1e-4)
     np.testing.assert_allclose(root, shot.root, atol=1e-4)
     assert ops.finish_take() == {"FINISHED"}
     first = bench.source
