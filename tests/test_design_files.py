@@ -75,7 +75,7 @@ def test_a_csv_may_have_any_order_of_columns_and_wrapped_angles(tmp_path):
     (target,) = read(tmp_path, targets=[{"link": "left_foot", "csv": "turn.csv"}]).targets
     assert target.rotations[1, :, 0] == pytest.approx([-1, 0, 0])
     (tmp_path / "turn.csv").write_text(table.replace("-170", "far"))
-    with pytest.raises(core.KinemimeError, match=r"turn\.csv, line 4: give a number"):
+    with pytest.raises(core.KinemimeError, match=r"turn\.csv, line 4: 'far' under"):
         read(tmp_path, targets=[{"link": "left_foot", "csv": "turn.csv"}])
 
 

@@ -1,6 +1,5 @@
 """The targets of a design file: keys, samples or a CSV, brought to the problem's frames."""
 
-import csv
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from ..design.model import Target
 from ..errors import KinemimeError
 from ..geometry import transform
 from ..robot.model import Robot
-from .files import read_text
 from .json_values import Value
+from .table_reading import heading_key, read_table
 
 MM = 1e-3
 _COLUMNS = {
@@ -101,28 +100,19 @@ def keyed_target(entry: Value, robot: Robot, fps: float) -> KeyedTarget:
 
 
 def _table(path: Path) -> dict[str, Floats]:
-    try:
-        header, *rows = csv.reader(read_text(path).splitlines())
-    except csv.Error as error:
-        raise KinemimeError(f"{path}: not a CSV file ({error}). Export it again.") from None
-    header = [name.strip() for name in header]
-    groups = {key: names for key, names in _COLUMNS.items() if set(names) & set(header)}
-    wanted = [name for names in groups.values() for name in names]
-    if not (groups and set(wanted) <= set(header) and any(rows)):
+    table = read_table(path, fewest_rows=1)
+    keys = [heading_key(heading) for heading in table.headings]
+    groups = {key: names for key, names in _COLUMNS.items() if set(names) & set(keys)}
+    if not groups:
         choices = "; ".join(", ".join(names) for names in _COLUMNS.values())
         raise KinemimeError(f"{path}: give rows under a header with some of these sets: {choices}.")
-    table = []
-    for line, row in enumerate(rows, 2):
-        if not row:
-            continue
-        try:
-            table.append([float(row[header.index(name)]) for name in wanted])
-        except (ValueError, IndexError):
-            table.append([np.nan])
-        if not np.isfinite(table[-1]).all():
-            raise KinemimeError(f"{path}, line {line}: give a number for {', '.join(wanted)}.")
-    values = np.array(table)
-    channels = {key: values[:, [*map(wanted.index, names)]] for key, names in groups.items()}
+    for names in groups.values():
+        for name in (name for name in names if keys.count(name) != 1):
+            raise KinemimeError(
+                f"{path}: it has {keys.count(name) or 'no'} columns called {name}. Give it one "
+                f"each of {', '.join(names)}."
+            )
+    channels = {key: table.filled([*map(keys.index, names)]) for key, names in groups.items()}
     if "rotations_deg" in channels:  # exporters wrap their angles
         channels["rotations_deg"] = np.unwrap(channels["rotations_deg"], period=360, axis=0)
     return channels

@@ -12,14 +12,31 @@ from ..errors import KinemimeError
 
 PathLike = str | os.PathLike[str]
 
+MAX_FILE_BYTES = 1 << 30
+_CHUNK = 1 << 24
+
 
 def read_bytes(path: Path) -> bytes:
-    """The content of a file that exists and is not empty."""
+    """The content of a file that exists, is not empty, and is within `MAX_FILE_BYTES`."""
+    chunks: list[bytes] = []
     try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise KinemimeError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
-    if not content.strip():
+        with path.open("rb") as file:
+            # A pipe states no size, so what comes is counted too.
+            size, count = os.fstat(file.fileno()).st_size, 0
+            while max(size, count) <= MAX_FILE_BYTES and (
+                chunk := file.read(max(size - count, 0) or _CHUNK)
+            ):
+                chunks.append(chunk)
+                count += len(chunk)
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "no file can have this name"
+        raise KinemimeError(f"{path}: cannot be read ({cause}). Check the path.") from None
+    if max(size, count) > MAX_FILE_BYTES:
+        raise KinemimeError(
+            f"{path}: the file is over {MAX_FILE_BYTES >> 20} MiB. Save it in parts."
+        )
+    content = b"".join(chunks)
+    if not content or content.isspace():
         raise _empty(path)
     return content
 
@@ -70,7 +87,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
+        # A name that came from a path may not be Unicode.
+        scratch.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
 
 
 @contextmanager
@@ -92,5 +110,5 @@ def _scratch_beside(path: Path) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise KinemimeError(
-            f"{path}: cannot be written ({error.strerror}). Choose another place for it."
+            f"{path}: cannot be written ({error.strerror or error}). Choose another place for it."
         ) from None

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from ..errors import KinemimeError, suggest
-from .imu_table import Table
+from .table_reading import Table
 
 _NAMES = {
     "gyroscope": r"gyr(o|os|oscope)?|ang(ular)?(vel(ocity)?|rate|speed)|rot(ation)?rate|omega",

@@ -13,8 +13,8 @@ from . import imu_units
 from .files import PathLike
 from .imu_columns import Columns, find_columns, find_named
 from .imu_options import ImuOptions
-from .imu_table import Table, read_table
 from .imu_times import read_times
+from .table_reading import Table, read_table
 from .tables import write_table
 
 _MATRIX = [f"mat{row}{column}" for row in "123" for column in "123"]

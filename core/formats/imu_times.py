@@ -8,8 +8,8 @@ from ..arrays import Floats
 from ..errors import KinemimeError, warn
 from .imu_columns import find_named, find_time
 from .imu_options import ImuOptions
-from .imu_table import Table
 from .imu_units import guess_time_unit, scale_of
+from .table_reading import Table
 
 _STATED_RATE = re.compile(r"(?:update|sample|sampling) ?rate\W+(\d+(?:[.,]\d+)?) ?hz", re.I)
 _LONGEST_STEP = 1.0  # seconds

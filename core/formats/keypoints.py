@@ -1,9 +1,7 @@
 """The numbers in a file of hand keypoints or parameters, by name, with no meaning attached."""
 
-import csv
 import json
 import math
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,12 +11,15 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import KinemimeError
 from .arrays import MAX_BYTES, read_arrays
+from .cells import check_cells, is_number, number
 from .files import read_text
+from .keypoint_table import read_keypoint_table
 
 BINARY, TABLES = (".npy", ".npz", ".pkl", ".pickle"), (".csv", ".tsv", ".txt")
 SUFFIXES = (*BINARY, *TABLES, ".json")
 
-_MISSING = {"", "null", "none", "na", "n/a"}
+_MOST_ENTRIES = 10_000_000  # a list's records times their keys
+_DEEPEST = 16  # axes; numpy holds 32
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class NamedArrays:
 def read_named_arrays(path: Path) -> NamedArrays:
     """Whatever is null, empty or left out of a frame is NaN."""
     if path.suffix.lower() in TABLES:
-        return _read_table(path)
+        table, columns = read_keypoint_table(path)
+        return NamedArrays({"": table} if table.size else {}, columns)
     try:
         content = read_arrays(path) if path.suffix.lower() in BINARY else _read_json(path)
         return NamedArrays(_gathered(content))
@@ -53,6 +55,7 @@ def read_named_arrays(path: Path) -> NamedArrays:
 
 def _read_json(path: Path) -> Any:
     text = read_text(path)
+    check_cells(path, sum(map(text.count, ",[{")))
     try:
         try:
             return json.loads(text, parse_int=float)
@@ -61,7 +64,9 @@ def _read_json(path: Path) -> Any:
                 raise
             # A recorder appends a document for each frame.
             lines = text.rstrip().split("\n")
-            return json.loads("[" + ",\n".join(line or "null" for line in lines) + "]")
+            return json.loads(
+                "[" + ",\n".join(line or "null" for line in lines) + "]", parse_int=float
+            )
     except json.JSONDecodeError as error:
         raise KinemimeError(
             f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Correct it."
@@ -75,7 +80,7 @@ def _gathered(value: Any) -> dict[str, Floats]:
         if {"x", "y", "z"} <= named.keys():
             point = _gathered([named[axis] for axis in "xyz"])
             return {key: np.moveaxis(array, 0, -1) for key, array in point.items()}
-        if named and all(key.isdecimal() for key in named):
+        if named and all(key.isdecimal() and len(key) < 20 for key in named):
             return _gathered([named[key] for key in sorted(named, key=int)])
         if len(named) == 21 and next(iter(named)) == "wrist":
             return _gathered(list(named.values()))
@@ -89,71 +94,28 @@ def _gathered(value: Any) -> dict[str, Floats]:
             return {"": np.array(value)}
         items = [_gathered(each) for each in value]
         keys = dict.fromkeys(key for item in items for key in item)
-        return {key: _stacked([item.get(key) for item in items]) for key in keys}
+        if len(keys) * len(items) > _MOST_ENTRIES:
+            raise MemoryError
+        stacks, room = {}, MAX_BYTES
+        for key in keys:
+            stacks[key] = _stacked([item.get(key) for item in items], room)
+            room -= stacks[key].nbytes
+        return stacks
+    if isinstance(value, str):  # some recorders put their numbers in quotes
+        return {"": np.array(number(value))} if is_number(value) and "," not in value else {}
     array = np.asarray(value)
     return {"": array.astype(float)} if array.dtype.kind in "biuf" and array.size else {}
 
 
-def _stacked(arrays: list[Floats | None]) -> Floats:
+def _stacked(arrays: list[Floats | None], room: int) -> Floats:
     depth = max(array.ndim for array in arrays if array is not None)
+    if depth > _DEEPEST:
+        raise RecursionError
     kept = {row: a for row, a in enumerate(arrays) if a is not None and a.ndim == depth}
     shape = (len(arrays), *map(max, zip(*(a.shape for a in kept.values()), strict=True)))
-    if 8 * math.prod(shape) > MAX_BYTES:
+    if 8 * math.prod(shape) > room:
         raise MemoryError
     stack = np.full(shape, np.nan)
     for row, array in kept.items():
         stack[(row, *map(slice, array.shape))] = array
     return stack
-
-
-def _read_table(path: Path) -> NamedArrays:
-    lines = {
-        number: line
-        for number, line in enumerate(read_text(path).split("\n"), 1)
-        if line.strip() and not line.startswith(("#", "sep="))
-    }
-    fullest = max(lines.values(), key=len, default="")
-    delimiter = next((mark for mark in ";\t" if mark in fullest), ",")
-    if delimiter == "," and ("," not in fullest or re.search(r"\d +-?\d+,\d+ +-?\d", fullest)):
-        delimiter = " "
-    try:
-        cells = {
-            number: line.split()
-            if delimiter == " "
-            else next(csv.reader([line], delimiter=delimiter))
-            for number, line in lines.items()
-        }
-    except csv.Error as error:
-        raise KinemimeError(f"{path}: not a table ({error}). Save it again as CSV.") from None
-    rows = {number: [_number(cell) for cell in row] for number, row in cells.items()}
-    columns: tuple[str, ...] = ()
-    if rows and _is_header(rows[first := min(rows)]):
-        columns = tuple(cell.strip().lower() for cell in cells[first])
-        del rows[first]
-    if not rows:
-        return NamedArrays({})
-    table = _stacked([np.array(row, dtype=float) for row in rows.values()])
-    # A column of labels is passed over, but a word among numbers is a mistake.
-    numeric = np.isfinite(table).mean(axis=0) > 0.5
-    for number, row in rows.items():
-        for column in (index for index, value in enumerate(row) if value is None):
-            if numeric[column]:
-                raise KinemimeError(
-                    f"{path}, line {number}: {cells[number][column][:40]!r} is not a number. "
-                    "Mend it, or leave it empty for a lost hand."
-                )
-    return NamedArrays({"": table}, columns)
-
-
-def _is_header(row: list[float | None]) -> bool:
-    """Of words, or of the column numbers that pandas writes."""
-    numbers = [value for value in row if value is not None and not math.isnan(value)]
-    counting = len(numbers) > 3 and numbers == list(range(len(numbers)))
-    return counting or row.count(None) > max(len(numbers), len(row) // 2)
-
-
-def _number(cell: str) -> float | None:
-    try:
-        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        return math.nan if cell.strip().lower() in _MISSING else None

@@ -27,4 +27,5 @@ def bvh_label(name: str) -> str:
 def spreadsheet_label(name: str) -> str:
     """One line of text, with an apostrophe before what a spreadsheet would run as a formula."""
     name = re.sub(r"[\s\0-\x1f\x7f]", " ", name)
-    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
+    # Where the list separator is a semicolon, a spreadsheet starts a cell after each.
+    return re.sub(r'(^|;)(?=[ "]*[-=+@])', r"\1'", name)

@@ -7,11 +7,11 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry import continuous, from_rotation_vectors, to_quaternions
 from ..robot.motion import RobotMotion
-from .imu_table import Table, read_table
 from .joint_csv import LEADING_COLUMNS
 from .labels import spreadsheet_label, unique_names
 from .motion_columns import NAMES_REMEDY, Reading
 from .motion_evidence import check_quaternion_order
+from .table_reading import Table, heading_key, read_table
 
 _TIME, *_ROOT = LEADING_COLUMNS
 _SOMA_ROOT = [f"root_{kind}{axis}" for kind in ("translate", "rotate") for axis in "xyz"]
@@ -21,10 +21,10 @@ _UNEVEN = 0.3  # frames from an even clock; a missing row makes half of one at l
 
 def read_motion_table(reading: Reading) -> RobotMotion:
     table = read_table(reading.path)
-    keys = [_key(heading).casefold() for heading in table.headings]
-    if not any(keys):
+    keys = [heading_key(heading) for heading in table.headings]
+    if not any(table.headings):
         used = [column for column in range(len(keys)) if not table.is_blank(column)]
-        return read_bare_rows(reading, _numbers(reading, table, list(range(max(used) + 1))))
+        return read_bare_rows(reading, table.filled(list(range(max(used, default=0) + 1))))
     if _SOMA_ROOT[0] in keys:
         return _read_soma(reading, table, keys)
     return _read_ours(reading, table, keys)
@@ -118,11 +118,11 @@ def _joints(
 ) -> Floats:
     """(T, J) from the columns that `labels` give a joint and a scale, if their unit is known."""
     robot, known, unknown = reading.robot, dict[int, Floats](), list[str]()
-    folded = {label.casefold(): meaning for label, meaning in labels.items()}
+    folded = {heading_key(label): meaning for label, meaning in labels.items()}
     for column, key in enumerate(map(_key, table.headings)):
-        if key.casefold() in others:
+        if key not in labels and heading_key(key) in others:
             continue
-        if not (meaning := labels.get(key) or folded.get(key.casefold())):
+        if not (meaning := labels.get(key) or folded.get(heading_key(key))):
             unknown += [] if table.is_blank(column) else [table.label(column)]
             continue
         joint, scale = meaning
@@ -132,7 +132,7 @@ def _joints(
             )
         if joint in known:
             raise reading.error(f"{robot.joint_names[joint]} has two columns. Remove one.")
-        known[joint] = scale * _numbers(reading, table, [column])[:, 0]
+        known[joint] = scale * table.filled([column])[:, 0]
     missing = [j for j in robot.motors if j not in known and not robot.joints[j].coupling]
     if unknown and missing:
         raise reading.error(
@@ -151,24 +151,14 @@ def _named(reading: Reading, table: Table, keys: list[str], names: list[str]) ->
                 f"it has {keys.count(name) or 'no'} columns called {name}. Give it one each of "
                 f"{', '.join(names)}."
             )
-    return _numbers(reading, table, [keys.index(name) for name in names])
-
-
-def _numbers(reading: Reading, table: Table, columns: list[int]) -> Floats:
-    numbers = np.column_stack([table.numbers(column) for column in columns])
-    for row, column in np.argwhere(np.isnan(numbers))[:1]:
-        raise reading.error(
-            f"line {table.lines[row]} has no finite number under {table.label(columns[column])}. "
-            "Fill it in."
-        )
-    return numbers
+    return table.filled([keys.index(name) for name in names])
 
 
 def _even_rate(reading: Reading, table: Table, times: Floats, heading: str) -> float | None:
     """Rows per unit of (T,) times, which may have been rounded. None if a given rate must do."""
     step = (times[-1] - times[0]) / (len(times) - 1)
     astray = np.abs(times - times[0] - step * np.arange(len(times))).max()
-    if step > 0 and astray <= _UNEVEN * step:
+    if step > 1e-9 and astray <= _UNEVEN * step:
         whole = round(1 / step)
         fits = whole and abs((len(times) - 1) * (1 / whole - step)) <= 2 * astray + 1e-9
         return float(whole if fits else round(1 / step, 6))

@@ -1,6 +1,6 @@
-"""A sensor's text file as headings and cells, whatever separates them."""
+"""A table of numbers under its headings, however it was saved."""
 
-import csv
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -12,13 +12,14 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import KinemimeError, warn
-from .files import read_text
+from .cells import Rows, check_cells, is_number, number, read_cells
 
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d{4}-\d\d-\d\d[T ])?(\d\d?):(\d\d):(\d\d([.,]\d+)?)(Z|[-+][\d:]+)?")
-_SECOND_HEADING = re.compile(r"([wxyz]\b.*|[(\[].*|.*/.*|[mnuµ]?s|sec|m?g|dps|[uµ]t)?", re.I)
-_MISSING = {"", "na", "n/a", "null", "none"}
-_SAMPLE = 200  # lines that settle the separator
+_SECOND_HEADING = re.compile(
+    r"([wxyz]\b.*|[(\[].*|.*/.*|[mnuµμ]?s|sec|m?g|dps|[uµμ]t|[mc]?m|rad|deg|-)?", re.IGNORECASE
+)
+_LARGEST = 1e12
+_LONGEST_HEADING = 500  # headings are matched against patterns, which is slow for longer ones
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,26 @@ class Table:
         return self.headings[column] or f"column {column + 1}"
 
     def is_blank(self, column: int) -> bool:
-        return all(row[column].strip().lower() in {*_MISSING, "nan"} for row in self.rows)
+        values = (number(row[column]) for row in self.rows)
+        return all(value is not None and math.isnan(value) for value in values)
 
     def numbers(self, column: int) -> Floats:
         """(T,), with NaN where a value is missing."""
-        values = np.empty(len(self.rows))
-        for i, row in enumerate(self.rows):
-            try:
-                values[i] = float(row[column].replace(",", "."))
-            except ValueError:
-                if row[column].strip().lower() not in _MISSING:
-                    raise self._unreadable(i, column, "number") from None
-                values[i] = np.nan
+        read = [number(row[column]) for row in self.rows]
+        if None in read:
+            raise self._unreadable(read.index(None), column, "number")
+        values = np.array(read)
         return np.where(np.isfinite(values), values, np.nan)
+
+    def filled(self, columns: list[int]) -> Floats:
+        """(T, C) numbers, of which none may be missing."""
+        values = np.column_stack([self.numbers(column) for column in columns])
+        for row, column in np.argwhere(~(np.abs(values) < _LARGEST))[:1]:
+            raise KinemimeError(
+                f"{self.path}: line {self.lines[row]} has no finite number under "
+                f"{self.label(columns[column])}. Fill it in."
+            )
+        return values
 
     def clock(self, column: int) -> Floats | None:
         """(T,) seconds, if the column holds times of day or ISO dates."""
@@ -68,30 +76,20 @@ class Table:
         )
 
 
-def read_table(path: Path) -> Table:
-    text = read_text(path)
-    if "\0" in text.rstrip("\0"):
-        raise KinemimeError(f"{path}: is not a text file. Export the recording as CSV.")
-    lines = [(n, line) for n, line in enumerate(text.rstrip("\0").split("\n"), 1) if line.strip()]
-    plain = [(n, line) for n, line in lines if not line.lstrip().startswith(("#", "//", "%"))]
-    separator = _separator([line for _, line in plain[-_SAMPLE:]])
-    try:
-        cells = [(n, _split(line, separator)) for n, line in plain]
-        above = [(n, _split(line.lstrip("#/% "), separator)) for n, line in lines[:_SAMPLE]]
-    except csv.Error as error:
-        raise KinemimeError(f"{path}: is not a table ({error}). Export it as CSV.") from None
-    start = next((i for i, (_, row) in enumerate(cells) if _is_data(row)), len(cells))
-    body = [(n, row) for n, row in cells[start:] if any(row)]
-    if len(body) < 2:
-        raise KinemimeError(
-            f"{path}: has fewer than two rows of readings. Export the recording as CSV."
-        )
+def read_table(path: Path, fewest_rows: int = 2) -> Table:
+    """Titles above the headings, comments and empty rows are passed over."""
+    cells = read_cells(path)
+    rows = [(n, row) for n, row in cells.rows if any(map(str.strip, row))]
+    start = first_data_row(rows)
+    body = rows[start:]
+    if len(body) < fewest_rows:
+        few = "no row" if fewest_rows == 1 else "fewer than two rows"
+        raise KinemimeError(f"{path}: has {few} of three or more numbers. Export it as CSV.")
     width = Counter(len(row) for _, row in body).most_common(1)[0][0]
-    if len(body[-1][1]) < width:
+    if len(body) > fewest_rows and len(body[-1][1]) < width:
         warn(f"{path}, line {body.pop()[0]}: the last line is cut short, and is left out.")
     # A heading in a comment counts only where there is no other.
-    candidates = cells[:start] or [(n, row) for n, row in above if n < body[0][0]]
-    headings = _headings([row for _, row in candidates if len(row) > 2])
+    headings = headings_of(rows[:start]) or headings_of(cells.uncommented(body[0][0]))
     for n, row in body:
         if any(cell.strip() for cell in row[max(width, len(headings)) :]) or (
             len(row) < width and any(headings[len(row) :] or [not headings])
@@ -106,49 +104,51 @@ def read_table(path: Path) -> Table:
             "Give each column a heading, and separate decimal commas by semicolons."
         )
     width = max(width, len(headings))
+    check_cells(path, width * len(body))
     return Table(
         path,
-        "\n".join(line for n, line in lines[:_SAMPLE] if n < body[0][0]),
+        "\n".join(line for n, line in cells.top if n < body[0][0]),
         headings + [""] * (width - len(headings)),
         [row + [""] * (width - len(row)) for _, row in body],
         [n for n, _ in body],
     )
 
 
-def _separator(lines: list[str]) -> str:
-    for separator in ";\t":
-        if 2 * sum(line.count(separator) > 2 for line in lines) > len(lines):
-            return separator
-    # Commas separate, unless they are the decimal marks of numbers between spaces.
-    words = lines[-1].split() if lines else []
-    return " " if len(words) > 3 and all(map(_NUMBER.fullmatch, words)) else ","
+def heading_key(heading: str) -> str:
+    """Alike for `time_s`, `Time S` and `time (s)`."""
+    return re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
 
 
-def _split(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return re.split(r"\s+(?![\s(\[])", line.strip())
-    if '"' in line:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    return line.split(separator)
+def first_data_row(rows: Rows) -> int:
+    """The index of the first row that is mostly numbers, or has some under a row of words."""
+    under_words = 0
+    for index, (_, row) in enumerate(rows):
+        numbers, filled = sum(map(is_number, row)), sum(bool(cell.strip()) for cell in row)
+        if numbers > 2 and (2 * numbers > filled or len(row) == under_words):
+            return index
+        under_words = len(row) * (not numbers)
+    return len(rows)
 
 
-def _is_data(row: list[str]) -> bool:
-    filled = [cell.strip() for cell in row if cell.strip()]
-    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in filled)
-    return numbers > 2 and 2 * numbers > len(filled)
-
-
-def _headings(rows: list[list[str]]) -> list[str]:
+def headings_of(above: Rows) -> list[str]:
     """The last row, joined to the one above if it holds only axes or units."""
-    if not rows:
+    rows = [[_tidy(cell) for cell in row] for _, row in above if len(row) > 2]
+    # A spreadsheet pads a title with empty cells.
+    if all(sum(map(bool, row)) < 3 and not any(map(is_number, row)) for row in rows):
         return []
-    last = [cell.strip() for cell in rows[-1]]
-    lesser = sum(bool(_SECOND_HEADING.fullmatch(cell)) and len(cell) < 10 for cell in last)
+    last = rows[-1]
+    lesser = sum(len(cell) < 10 and bool(_SECOND_HEADING.fullmatch(cell)) for cell in last)
     if len(rows) < 2 or 2 * lesser <= len(last):
         return last
     headings, group = [], ""
     for upper, lower in zip_longest(rows[-2], last, fillvalue=""):
-        group = upper.strip() or (group if lower else "")
+        group = upper or (group if lower else "")
+        if lower == "-" or f"_{heading_key(upper)}".endswith(f"_{heading_key(lower)}"):
+            lower = ""
         is_unit = lower and not re.match(r"[wxyz]\b|[(\[]", lower, re.IGNORECASE)
         headings.append(f"{group} ({lower})" if is_unit else f"{group} {lower}".strip())
     return headings
+
+
+def _tidy(heading: str) -> str:
+    return heading.strip()[:_LONGEST_HEADING].replace("\uff08", "(").replace("\uff09", ")")
