@@ -31,6 +31,11 @@ class Digit:
         return length(np.diff(self.line, axis=0))
 
     @property
+    def shares(self) -> Floats:
+        """(n,) how much of its length lies before the end of each bone."""
+        return np.asarray(np.cumsum(self.bones) / self.bones.sum())
+
+    @property
     def direction(self) -> Floats:
         return unit(self.line[-1] - self.line[0])
 

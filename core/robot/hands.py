@@ -8,7 +8,8 @@ import numpy as np
 
 from ..geometry import length
 from ..trees import lineage, subtree
-from .hand import RobotHand, build_hand
+from .hand import RobotHand
+from .hand_building import build_hand
 from .model import Robot
 from .rest import RestShape
 
