@@ -26,6 +26,7 @@ from . import (
     robots,
     routines,
     segments,
+    servos,
     solve,
 )
 
@@ -49,6 +50,7 @@ CLASSES = (
     *edit.CLASSES,
     *robot_motion.CLASSES,
     *export.CLASSES,
+    *servos.CLASSES,
     *preview.CLASSES,
     *batch.CLASSES,
     *design.CLASSES,

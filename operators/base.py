@@ -11,11 +11,9 @@ from ..core.errors import KinemimeError, KinemimeWarning
 from ..scene import records
 from ..scene.robot_action import has_motion
 from . import jobs, live
+from .paths import RELATIVE
 from .properties import chosen, workbench
-
-_PATH_OPTIONS: set[Any] = {"SKIP_SAVE"}
-if bpy.app.version >= (4, 5):
-    _PATH_OPTIONS.add("PATH_SUPPORTS_BLEND_RELATIVE")
+from .wording import in_blender
 
 
 class Step(bpy.types.Operator):
@@ -71,20 +69,30 @@ class Step(bpy.types.Operator):
                 records.load(scene, "workbench")
                 done = work(context, scene)
             except KinemimeError as error:
-                self.report({"ERROR"}, str(error))
+                self.report({"ERROR"}, self.worded(context, str(error)))
                 return {"CANCELLED"}
         records.store(scene, "workbench", {})
         if done:
             self.report({"INFO"}, done)
         for message in dict.fromkeys(str(warning.message) for warning in caught):
-            self.report({"WARNING"}, message)
+            self.report({"WARNING"}, self.worded(context, message))
         return {"FINISHED"}
+
+    def controls(self, context: bpy.types.Context) -> Any:
+        """The properties with which the user steers this step."""
+        return self.properties
+
+    def worded(self, context: bpy.types.Context, message: str) -> str:
+        fields = self.controls(context).bl_rna.properties
+        return in_blender(message, {field.identifier: field.name for field in fields})
 
 
 class FileStep(Step):
     """A step with a `filepath`, which asks for it unless it is given."""
 
-    filepath: bpy.props.StringProperty(name="File", subtype="FILE_PATH", options=_PATH_OPTIONS)
+    filepath: bpy.props.StringProperty(
+        name="File", subtype="FILE_PATH", options={"SKIP_SAVE", *RELATIVE}
+    )
 
     def invoke(self, context: bpy.types.Context, _: bpy.types.Event) -> set[Any]:
         if self.filepath:

@@ -1,7 +1,7 @@
 """Retargeting a folder of motion files onto the scene's robot."""
 
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -14,6 +14,7 @@ from ..scene.robot_record import load_robot
 from .binding_table import binding_of, is_automatic
 from .long_step import LongStep, Work
 from .numbers import as_typed
+from .paths import absolute
 from .properties import chosen, workbench
 
 _MOST_WARNINGS = 5
@@ -36,7 +37,7 @@ class Batch(LongStep):
 
         bench, obj = workbench(context), chosen(context, "robot")
         choices = bench.batch
-        folder, output = _path(choices.folder), _path(choices.output)
+        folder, output = absolute(choices.folder), absolute(choices.output)
         if not (folder and output):
             raise KinemimeError("A folder is missing. In Batch, choose both Motions and Results.")
         check_readable(obj)
@@ -49,12 +50,17 @@ class Batch(LongStep):
             formats=[choices.format],
             binding=binding,
             settings=bench.solve.settings(),
-            servos=_path(choices.servos) if takes == "servos" else None,
-            name_list=_path(choices.name_list) if takes == "names" else None,
+            servos=absolute(choices.servos) if takes == "servos" else None,
+            name_list=absolute(choices.name_list) if takes == "names" else None,
         )
         filters = Filters({choices.figure: as_typed(choices.at_most)} if choices.use_filter else {})
-        jobs = choices.jobs or None
-        return lambda tell: batch(folder, recipe, output, jobs=jobs, filters=filters, progress=tell)
+        jobs, overwrite = choices.jobs or None, choices.overwrite
+        return lambda tell: batch(
+            folder, recipe, output, jobs=jobs, filters=filters, overwrite=overwrite, progress=tell
+        )
+
+    def controls(self, context: bpy.types.Context) -> Any:
+        return workbench(context).batch
 
     def keep(self, context: bpy.types.Context, scene: bpy.types.Scene, outcome: list[Row]) -> str:
         for reason in [row.reason for row in outcome if row.status == "failed"][:_MOST_WARNINGS]:
@@ -62,10 +68,6 @@ class Batch(LongStep):
         summary = f"{tally(outcome)}. {TABLE_NAME} lists the clips, worst first."
         workbench(context).batch.summary = summary
         return summary
-
-
-def _path(text: str) -> Path | None:
-    return Path(bpy.path.abspath(text)) if text else None
 
 
 CLASSES = (Batch,)

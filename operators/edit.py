@@ -1,6 +1,5 @@
 """Posing and pinning the robot, and solving the frames around that again."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +10,9 @@ from ..core import Pin, Pose, pin_pose, solve_again
 from ..core.errors import KinemimeError
 from ..core.retarget.faults import find_faults
 from ..scene import records, stage
-from ..scene.curves import action_of, strips_of
-from ..scene.edits import Take, merged, spliced, take_of, unkeyed_edit
+from ..scene.curves import action_of
+from ..scene.edits import Take, key_revision, merged, spliced, take_of, unkeyed_edit
 from ..scene.pins import add_target, target_poses
-from ..scene.robot_action import key_motion
 from ..scene.solved import solved_with, store_solved
 from ..scene.timeline import check_keyable, scene_rate
 from .base import Step
@@ -111,16 +109,10 @@ class SolveAgain(Step):
         faults = find_faults(motion, binding, settings)
 
         quality, start = records.load(old, "quality"), float(take.frames[0])
-        name = re.sub(r"( edited)?(\.\d+)?$", " edited", (old or obj).name, count=1)
-        action = key_motion(scene, obj, motion, name, start)
+        action = key_revision(scene, obj, motion, "edited", start)
         store_solved(obj, spliced(take.solved, motion, first, last), start, binding, origin, old)
-        if strips_of(obj):
-            obj.animation_data.use_nla = False  # the new action holds what they added
         if quality:
             records.store(action, "quality", {**quality, "before_edit": True})
-        for kind in ("hand_poses", "hand_quality"):
-            if records.has(old, kind):
-                records.store(action, kind, records.load(old, kind))
         list_faults(bench, faults, take.frames)
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
         return (

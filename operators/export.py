@@ -7,15 +7,17 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
 from ..core import write
 from ..core.errors import warn
-from ..core.formats.outputs import FORMATS
+from ..core.formats.outputs import FORMATS, format_for
 from ..core.settings import MAX_FPS
 from ..scene.curves import action_of
 from ..scene.edits import take_of, unkeyed_edit
 from .base import FileStep
 from .lists import frames_text
 from .numbers import as_typed
+from .paths import absolute
 from .properties import chosen, workbench
 from .review import broken_limits
+from .servos import servos_of
 
 _MOST_NOTES = 3
 
@@ -56,7 +58,9 @@ class Export(FileStep):
     )
     servos: StringProperty(
         name="Servos",
-        description="The path of the file with each servo's calibration, for the servo formats",
+        description="For the servo formats, the path of a servo file. Leave it empty for the list "
+        "under Export > Servos",
+        options={"SKIP_SAVE"},
     )
     name_list: StringProperty(
         name="Name List",
@@ -71,14 +75,17 @@ class Export(FileStep):
         broken, unkeyed = broken_limits(scene, obj, take), unkeyed_edit(scene, obj, take)
         name = None if self.format == "auto" else self.format
         fps = as_typed(self.fps) or None
+        servos = absolute(self.servos)
+        if not servos and format_for(path, name).takes == "servos":
+            servos = servos_of(context).checked()
         write(
             take.motion,
             path,
             format=name,
             fps=fps,
             degrees=self.degrees,
-            servos=bpy.path.abspath(self.servos) or None,
-            name_list=bpy.path.abspath(self.name_list) or None,
+            servos=servos,
+            name_list=absolute(self.name_list),
         )
         notes = [f"{fault.describe()}, {frames_text(take.frames, fault)}." for fault in broken]
         has_body, more = not workbench(context).hands.alone, len(notes) - _MOST_NOTES

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import FloatProperty, FloatVectorProperty, StringProperty
 
 from ..core import Clip, KinemimeError, capture, read_motion
 from ..core.formats.motions import MOTION_SUFFIXES
@@ -14,6 +14,7 @@ from ..scene.timeline import show_frames
 from .base import FileStep, Step
 from .capture_properties import height_property
 from .numbers import as_typed
+from .paths import RELATIVE
 from .properties import SourceProperties, workbench
 
 MOTION_FILES = ";".join(f"*{suffix}" for suffix in MOTION_SUFFIXES)
@@ -60,9 +61,25 @@ class ImportSuit(Step):
     bl_label = "Import Suit Recording"
     bl_description = "Make a source of a folder with a file for each sensor"
 
-    directory: StringProperty(name="Folder", subtype="DIR_PATH", options={"SKIP_SAVE"})
-    suit_map: StringProperty(name="Map", description="A file of body parts by sensor name")
+    directory: StringProperty(name="Folder", subtype="DIR_PATH", options={"SKIP_SAVE", *RELATIVE})
+    suit_map: StringProperty(
+        name="Map", description="A file of body parts by sensor name", options={"SKIP_SAVE"}
+    )
     height: height_property()
+    calibration: FloatVectorProperty(
+        name="Pose Held",
+        description="From and to which second the calibration pose is held; zeros find it",
+        size=2,
+        min=0,
+        options={"SKIP_SAVE"},
+    )
+    start: FloatProperty(
+        name="Start",
+        description="The second at which the clip starts; -1 is where the calibration ends",
+        default=-1,
+        min=-1,
+        options={"SKIP_SAVE"},
+    )
 
     def invoke(self, context: bpy.types.Context, _: bpy.types.Event) -> set[Any]:
         if self.directory:
@@ -76,7 +93,12 @@ class ImportSuit(Step):
         folder = Path(bpy.path.abspath(self.directory))
         sensors = capture.read_suit_map(bpy.path.abspath(self.suit_map)) if self.suit_map else None
         recordings = capture.read_suit_folder(folder, sensors)
-        settings = capture.SuitSettings(height=as_typed(self.height))
+        first, last = map(as_typed, self.calibration)
+        settings = capture.SuitSettings(
+            height=as_typed(self.height),
+            calibration=(first, last) if first or last else None,
+            start=None if self.start < 0 else as_typed(self.start),
+        )
         return make_source(
             context, scene, capture.suit_clip(recordings, settings, folder.name).clip
         )

@@ -21,6 +21,7 @@ from ..scene.robot_record import load_robot
 from ..scene.timeline import frames_of, show_frames
 from .base import FileStep, Step
 from .numbers import as_typed
+from .paths import absolute
 from .properties import chosen, workbench
 
 _AUTO = ("auto", "Automatic", "Work it out from the file")
@@ -71,7 +72,7 @@ class ImportKeypoints(FileStep):
             order=None if self.order == "auto" else self.order,
             unit=as_typed(self.unit) or None,
             fps=as_typed(self.fps) or None,
-            mano_model=bpy.path.abspath(self.mano_model) or None,
+            mano_model=absolute(self.mano_model),
         )
         clips = read_hands(HAND_SAMPLE if self.filepath == HAND_SAMPLE else self.path(), options)
         return _show(context, scene, clips, scene.frame_start)

@@ -74,7 +74,7 @@ class Contacts(bpy.types.PropertyGroup):
 
     @classmethod
     def register(cls) -> None:
-        _attach(bpy.types.Object, "kinemime_contacts", PointerProperty, cls)
+        attach(bpy.types.Object, "kinemime_contacts", PointerProperty, cls)
 
     @classmethod
     def unregister(cls) -> None:
@@ -129,7 +129,7 @@ class PinItem(bpy.types.PropertyGroup):
 
     @classmethod
     def register(cls) -> None:
-        _attach(bpy.types.Object, "kinemime_pins", CollectionProperty, cls)
+        attach(bpy.types.Object, "kinemime_pins", CollectionProperty, cls)
 
     @classmethod
     def unregister(cls) -> None:
@@ -148,7 +148,7 @@ class FaultItem(bpy.types.PropertyGroup):
 
     @classmethod
     def register(cls) -> None:
-        _attach(bpy.types.Action, "kinemime_faults", CollectionProperty, cls)
+        attach(bpy.types.Action, "kinemime_faults", CollectionProperty, cls)
 
     @classmethod
     def unregister(cls) -> None:
@@ -198,7 +198,7 @@ def frames_within(frames: Floats, first: float, last: float, what: str) -> tuple
     return int(np.abs(frames - first).argmin()), int(np.abs(frames - last).argmin())
 
 
-def _attach(owner: type, name: str, declare: Callable[..., Any], group: type) -> None:
+def attach(owner: type, name: str, declare: Callable[..., Any], group: type) -> None:
     setattr(owner, name, declare(type=group))
 
 

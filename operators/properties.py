@@ -16,9 +16,7 @@ from bpy.props import (
 from ..core.arrays import Floats
 from ..core.errors import KinemimeError
 from ..core.settings import MAX_FPS, Axis, HandPose, Settings, SourceOptions
-from ..scene.avatar import is_avatar
-from ..scene.hand_figure import is_figure
-from ..scene.robot_record import can_be_robot, is_robot
+from ..scene.robot_record import can_be_robot
 from . import (
     batch_properties,
     binding_table,
@@ -27,8 +25,10 @@ from . import (
     hand_properties,
     lists,
     move_properties,
+    servo_properties,
 )
 from .numbers import as_typed
+from .paths import absolute
 from .segment_lists import mark_moves
 
 _SETTINGS, _OPTIONS = Settings(), SourceOptions()
@@ -116,7 +116,7 @@ class SourceProperties:
             skip_frames=None if self.skip_frames < 0 else self.skip_frames,
             travel=self.travel,
             source_fps=as_typed(self.source_fps) or None,
-            smpl_model=bpy.path.abspath(self.smpl_model) if self.smpl_model else None,
+            smpl_model=absolute(self.smpl_model),
         )
 
 
@@ -244,10 +244,6 @@ class FrameRange(bpy.types.PropertyGroup):
         return lists.frames_within(frames, self.first, self.last, f"{owner}'s frame range")
 
 
-def _is_source(_: Any, obj: bpy.types.Object) -> bool:
-    return obj.type == "ARMATURE" and not (is_robot(obj) or is_figure(obj) or is_avatar(obj))
-
-
 def _is_robot(_: Any, obj: bpy.types.Object) -> bool:
     return can_be_robot(obj)
 
@@ -270,7 +266,7 @@ class Workbench(bpy.types.PropertyGroup):
         name="Source",
         description="The animated armature to copy",
         type=bpy.types.Object,
-        poll=_is_source,
+        poll=capture_properties.is_person,
         update=_source_chosen,
     )
     robot: PointerProperty(
@@ -332,6 +328,7 @@ CLASSES = (
     *design_properties.CLASSES,
     *lists.CLASSES,
     *move_properties.CLASSES,
+    *servo_properties.CLASSES,
     batch_properties.BatchProperties,
     hand_properties.Hands,
     SolveProperties,

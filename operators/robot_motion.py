@@ -1,6 +1,5 @@
 """Bringing in a robot's motion from any tool, and mending the one that the robot has."""
 
-import re
 from pathlib import Path
 from typing import Any, get_args
 
@@ -14,10 +13,9 @@ from ..core.formats.robot_motions import EXTENSIONS
 from ..core.retarget.bound import bind_robot
 from ..core.retarget.repair import departure, describe_departure
 from ..core.settings import MAX_FPS
-from ..scene import records
 from ..scene.armatures import check_readable
-from ..scene.curves import action_of, strips_of
-from ..scene.edits import take_of, unkeyed_edit
+from ..scene.curves import action_of
+from ..scene.edits import key_revision, take_of, unkeyed_edit
 from ..scene.robot_action import key_motion
 from ..scene.robot_record import load_robot
 from ..scene.solved import NO_PERSON, solved_with, store_solved
@@ -26,25 +24,16 @@ from .base import FileStep, Step, progress
 from .binding_table import binding_of, is_automatic
 from .lists import list_faults
 from .numbers import as_typed
+from .paths import absolute
 from .properties import chosen, workbench
 from .review import store_quality
 
 _FROM_FILE = "auto"
-# The core's messages name the command's flags; here they are these fields.
-_FIELDS = {
-    "format": "Format",
-    "fps": "Frame Rate",
-    "quaternion": "Quaternion",
-    "angles": "Angles",
-    "names": "Names",
-}
 
 
-def _choice(field: str, description: str, kind: Any) -> Any:
+def _choice(label: str, description: str, kind: Any) -> Any:
     items = [(_FROM_FILE, "From the File", ""), *((name, name, "") for name in get_args(kind))]
-    return EnumProperty(
-        name=_FIELDS[field], description=description, items=items, options={"SKIP_SAVE"}
-    )
+    return EnumProperty(name=label, description=description, items=items, options={"SKIP_SAVE"})
 
 
 class ImportRobotMotion(FileStep):
@@ -54,18 +43,18 @@ class ImportRobotMotion(FileStep):
     needs = ("robot",)
 
     filter_glob: StringProperty(default=";".join(f"*{e}" for e in EXTENSIONS), options={"HIDDEN"})
-    format: _choice("format", "Whose layout the file has", Layout)
+    format: _choice("Format", "Whose layout the file has", Layout)
     fps: FloatProperty(
-        name=_FIELDS["fps"],
+        name="Frame Rate",
         description="The file's frames per second. Zero takes them from the file",
         min=0,
         max=MAX_FPS,
         options={"SKIP_SAVE"},
     )
-    quaternion: _choice("quaternion", "The order of the root's quaternion", QuaternionOrder)
-    angles: _choice("angles", "The unit of the joints, where no heading tells it", Angles)
+    quaternion: _choice("Quaternion", "The order of the root's quaternion", QuaternionOrder)
+    angles: _choice("Angles", "The unit of the joints, where no heading tells it", Angles)
     names: StringProperty(
-        name=_FIELDS["names"],
+        name="Names",
         description="A JSON file with the file's joint_names in order",
         options={"SKIP_SAVE"},
     )
@@ -96,13 +85,9 @@ class ImportRobotMotion(FileStep):
         options = core.RobotMotionOptions(
             **{name: value for name, value in chosen_values.items() if value != _FROM_FILE},
             fps=as_typed(self.fps) or None,
-            names=bpy.path.abspath(self.names) if self.names else None,
+            names=absolute(self.names),
         )
-        try:
-            return core.read_robot_motion(self.path(), robot, options)
-        except core.KinemimeError as error:
-            flag = rf"--source-({'|'.join(_FIELDS)})\b"
-            raise core.KinemimeError(re.sub(flag, lambda m: _FIELDS[m[1]], str(error))) from None
+        return core.read_robot_motion(self.path(), robot, options)
 
 
 class Repair(Step):
@@ -127,16 +112,10 @@ class Repair(Step):
         quality = core.assess(motion, None, binding)
         faults = core.find_faults(motion, binding, settings)
 
-        name = re.sub(r"( repaired)?(\.\d+)?$", " repaired", (old or obj).name, count=1)
         start = float(take.frames[0])
-        action = key_motion(scene, obj, motion, name, start)
+        action = key_revision(scene, obj, motion, "repaired", start)
         store_solved(obj, motion, start, binding, origin or NO_PERSON, old)
-        if strips_of(obj):
-            obj.animation_data.use_nla = False  # the new action holds what they added
         store_quality(action, quality)
-        for kind in ("hand_poses", "hand_quality"):
-            if records.has(old, kind):
-                records.store(action, kind, records.load(old, kind))
         list_faults(bench, faults, take.frames)
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
         return f"Repaired into {action.name}. {describe_departure(departure(take.motion, motion))}"

@@ -22,6 +22,7 @@ class BatchPanel(Folded, ForBody):
         if takes := FORMATS[choices.format].takes:
             column.prop(choices, "servos" if takes == "servos" else "name_list")
         column.prop(choices, "jobs")
+        layout.prop(choices, "overwrite")
         layout.prop(choices, "use_filter")
         if choices.use_filter:
             column = layout.column(align=True)

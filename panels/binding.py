@@ -6,6 +6,7 @@ import bpy
 
 from ..operators.binding_table import ROWS, shown_binding
 from ..operators.properties import workbench
+from ..operators.wording import in_blender
 from .section import Folded, ForBody, Listing, paragraph
 
 
@@ -39,7 +40,7 @@ class BindingPanel(Folded, ForBody):
             paragraph(layout, context, "It is filled in once there are a source and a robot.")
             return
         if table.trouble:
-            paragraph(layout, context, table.trouble, "ERROR")
+            paragraph(layout, context, in_blender(table.trouble), "ERROR")
         if table.rows:
             layout.template_list(RowList.bl_idname, "", table, "rows", table, "active", rows=7)
             _draw_row(layout, context, bench, table.rows[table.active])

@@ -6,6 +6,7 @@ import bpy
 
 from ..core.live.session import Snapshot
 from ..operators import live
+from ..operators.wording import in_blender
 from .menus import SimulationsMenu
 from .section import Folded, Listing, paragraph
 
@@ -55,7 +56,7 @@ class CapturePanel(Folded):
             _input(layout, context, bench.capture)
             layout.operator("kinemime.import_suit", icon="IMPORT")
         if trouble := live.trouble():
-            paragraph(layout, context, trouble, "ERROR")
+            paragraph(layout, context, in_blender(trouble), "ERROR")
         if bench.capture.sensors:
             _sensors(layout, context, bench.capture)
 

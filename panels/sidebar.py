@@ -1,4 +1,4 @@
-"""The Kinemime tab of the 3D viewport's sidebar, in the order of the work."""
+"""The Kinemime tab of the sidebar: the work in its order, and then what is optional."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import bpy
 
 from ..operators.solve import Retarget
 from ..scene.pacing import is_in_step
-from . import batch, binding, capture, design, hands, moves, review, robot
+from . import batch, binding, capture, design, hands, moves, review, robot, servos
 from .menus import SamplesMenu
 from .section import Folded, ForBody, Section, frame_range, long_step, paragraph
 
@@ -81,14 +81,15 @@ class ExportPanel(Section):
 
 CLASSES = (
     SourcePanel,
-    *capture.CLASSES,
-    *moves.CLASSES,
     *robot.CLASSES,
     *binding.CLASSES,
     *(SolvePanel, SettingsPanel, MotorsPanel),
     *review.CLASSES,
-    *hands.CLASSES,
     ExportPanel,
+    *servos.CLASSES,
+    *hands.CLASSES,
+    *moves.CLASSES,
+    *capture.CLASSES,
     *batch.CLASSES,
     *design.CLASSES,
 )

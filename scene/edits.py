@@ -1,6 +1,7 @@
 """What the user has changed on a robot since it was solved: keys, and a pose not yet keyed."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,11 +13,12 @@ from ..core.arrays import Floats, Mask
 from ..core.geometry import continuous, to_quaternions
 from ..core.robot.linkage import linkage_of
 from ..core.robot.motion import RobotMotion
-from .curves import Channels, curves_of, keys_of
+from . import records
+from .curves import Channels, action_of, curves_of, keys_of, strips_of
 from .poses import playing, pose_bones
 from .rig_joints import CHANNELS, has_euler
 from .rig_model import rig_of
-from .robot_action import keyed_values, motion_of, pose_of
+from .robot_action import key_motion, keyed_values, motion_of, pose_of
 from .solved import as_solved
 from .timeline import frames_of, is_layered
 
@@ -101,6 +103,21 @@ def unkeyed_edit(scene: bpy.types.Scene, obj: bpy.types.Object, take: Take) -> P
             return None
         keyed = pose_of(obj)
     return _difference(take.motion, take.index(now), pose_of(obj), keyed)
+
+
+def key_revision(
+    scene: bpy.types.Scene, obj: Any, motion: RobotMotion, word: str, start: float
+) -> bpy.types.Action:
+    """A new action in place of all that plays now, named after the old one and this word."""
+    old = action_of(obj)
+    name = re.sub(rf"( {word})?(\.\d+)?$", f" {word}", (old or obj).name, count=1)
+    action = key_motion(scene, obj, motion, name, start)
+    if strips_of(obj):
+        obj.animation_data.use_nla = False  # the new action holds what they added
+    for kind in ("hand_poses", "hand_quality"):
+        if records.has(old, kind):
+            records.store(action, kind, records.load(old, kind))
+    return action
 
 
 def merged(edits: list[Pose], later: Pose | None) -> list[Pose]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import KinemimeError
 
-VERSION = 2  # 1 had no loops, tendons or drives
+VERSION = 1
 
 Arrays = Mapping[str, NDArray[Any]]
 

@@ -19,11 +19,12 @@ from .joint_trajectory import write_joint_trajectory
 from .qpos import write_qpos
 from .robot_bvh import write_robot_bvh
 from .servo_animation import MOST_FPS, write_servo_binary, write_servo_header, write_servo_json
-from .servo_map import read_servo_map
+from .servo_map import ServoMap, read_servo_map
 from .simulator_order import NameList, read_name_list, simulator_order
 from .tracking_npz import write_tracking_npz
 
 # Called with a motion and a path, and by keyword with what its format `takes`.
+Servos = PathLike | ServoMap
 Writer = Callable[..., None]
 
 
@@ -55,7 +56,7 @@ class OutputFormat:
         return float(fps or self.fps or motion_fps)
 
     def check(
-        self, path: PathLike, *, fps: float | None, degrees: bool, servos: PathLike | None
+        self, path: PathLike, *, fps: float | None, degrees: bool, servos: Servos | None
     ) -> None:
         """Refuse what is wrong whatever the robot and its motion."""
         self.writer_for(path, degrees=degrees)
@@ -66,7 +67,7 @@ class OutputFormat:
             raise KinemimeError(
                 f"{path}: the format {self.name} needs each servo's calibration. Make a file with "
                 "`kinemime live --robot ROBOT --save-servos servos.json`, put your servos' "
-                "measures in it, and give it as --servos (Servos, in Blender's Export)."
+                "measures in it, and give it as --servos."
             )
         if fps and (fps != round(fps) or fps > MOST_FPS):
             raise KinemimeError(
@@ -74,11 +75,12 @@ class OutputFormat:
             )
 
     def extras(
-        self, robot: Robot, *, servos: PathLike | None, name_list: PathLike | NameList | None
+        self, robot: Robot, *, servos: Servos | None, name_list: PathLike | NameList | None
     ) -> dict[str, object]:
         """The writer's keywords, read from their files and checked against the robot."""
         if self.takes == "servos" and servos:
-            return {"servos": read_servo_map(servos, robot)}
+            servos = servos if isinstance(servos, ServoMap) else read_servo_map(servos, robot)
+            return {"servos": servos}
         if self.takes == "names" and name_list:
             names = name_list if isinstance(name_list, NameList) else read_name_list(name_list)
             simulator_order(robot, "mjlab", names)  # refuses names that the robot lacks
@@ -215,7 +217,7 @@ def write(
     format: str | None = None,
     fps: float | None = None,
     degrees: bool = False,
-    servos: PathLike | None = None,
+    servos: Servos | None = None,
     name_list: PathLike | NameList | None = None,
 ) -> None:
     """Write a robot's motion. If that fails, a file already at `path` stays as it was.
@@ -224,7 +226,7 @@ def write(
         format: A name in `FORMATS`; by default the extension picks it.
         fps: Frames per second; by default the format's own rate, or else the motion's.
         degrees: Write angles in degrees rather than radians.
-        servos: The servo file, which the servo formats need.
+        servos: The servo file or its map, which the servo formats need.
         name_list: For mjlab, beyondmimic and ros, the joints and bodies to write, in order.
     """
     chosen = format_for(path, format)
@@ -239,8 +241,8 @@ def write(
     writer(motion.resampled(chosen.rate(motion.fps, fps)), Path(path), **extras)
 
 
-def _files(*given: PathLike | NameList | None) -> list[PathLike]:
-    return [g for g in given if g and not isinstance(g, NameList) and Path(g).is_file()]
+def _files(*given: Servos | NameList | None) -> list[PathLike]:
+    return [g for g in given if g and isinstance(g, str | Path) and Path(g).is_file()]
 
 
 def _check_finite(motion: RobotMotion, path: PathLike) -> None:

@@ -41,7 +41,7 @@ class ServoMap:
     """
 
     def __init__(self, robot: Robot, servos: tuple[Servo, ...], origin: str) -> None:
-        self.servos, self.origin = servos, origin
+        self.robot, self.servos, self.origin = robot, servos, origin
         self.ids: Indices = np.array([servo.id for servo in servos])
         self.joints: Indices = np.array([robot.joint_names.index(s.joint) for s in servos])
         self._joints = [robot.joints[index] for index in self.joints]
@@ -101,7 +101,11 @@ def write_starting_servo_map(robot: Robot, path: PathLike) -> None:
 
 
 def read_servo_map(path: PathLike, robot: Robot) -> ServoMap:
-    document = FORMAT.parse(read_text(Path(path)), str(path))
+    return parse_servo_map(read_text(Path(path)), robot, str(path))
+
+
+def parse_servo_map(text: str, robot: Robot, origin: str) -> ServoMap:
+    document = FORMAT.parse(text, origin)
     motors = [robot.joint_names[index] for index in robot.motors]
     servos: dict[int, Servo] = {}
     for entry in document["servos"].entries():
@@ -111,7 +115,7 @@ def read_servo_map(path: PathLike, robot: Robot) -> ServoMap:
         servos[servo.id] = servo
     if not servos:
         raise document.error('it names no servo. Give "servos": [{"joint": ..., "id": ...}].')
-    return ServoMap(robot, tuple(servos.values()), str(path))
+    return ServoMap(robot, tuple(servos.values()), origin)
 
 
 def _servo(entry: Value, motors: list[str]) -> Servo:

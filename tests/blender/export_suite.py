@@ -39,7 +39,7 @@ def test_files_are_those_of_the_robots_own_file(scene, tmp_path):
     ops.export(filepath=str(tmp_path / "a.yaml"), name_list=str(names))
     assert 'joint_names:\n  - "left_knee"\npoints:' in (tmp_path / "a.yaml").read_text()
 
-    assert_refused(ops.export, "--save-servos", filepath=str(tmp_path / "a.json"))
+    assert_refused(ops.export, "List Motors", filepath=str(tmp_path / "a.json"))
     write_starting_servo_map(robot, servos := tmp_path / "servos.json")
     ops.export(filepath=str(tmp_path / "a.json"), format="servo-json", servos=str(servos))
     assert json.loads((tmp_path / "a.json").read_text())["frames"] == shown.frame_count

@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import traceback
+from importlib import import_module
 from importlib.machinery import PathFinder
 from pathlib import Path
 
@@ -14,7 +15,11 @@ import bpy
 
 MODULE = "bl_ext.user_default.kinemime"
 PROFILE = Path(os.environ["BLENDER_USER_RESOURCES"])
-BUNDLED = ("scipy", "threadpoolctl")
+BUNDLED = ("scipy", "threadpoolctl", "PIL", "vqf", "serial")
+TELL = f"""
+with open({str(PROFILE / "worker.txt")!r}, "w") as told:
+    print(*(__import__(each).__file__ for each in {BUNDLED}), sep="\\n", file=told)
+"""
 k = bpy.ops.kinemime
 
 
@@ -38,7 +43,7 @@ def exported(name):
 
 def check_bundled_packages_are_used():
     for name in BUNDLED:
-        assert Path(sys.modules[name].__file__).is_relative_to(PROFILE), sys.modules[name]
+        assert Path(import_module(name).__file__).is_relative_to(PROFILE), sys.modules[name]
     print("Blender", bpy.app.version_string, "with scipy", sys.modules["scipy"].__version__)
 
 
@@ -49,7 +54,14 @@ def check_batch(expected):
     (PROFILE / "motions").mkdir()
     samples = Path(sys.modules[MODULE].__file__).parent / "presets/motions"
     shutil.copy(samples / "wave.bvh", choices.folder)
+    # A worker is a new Python, to which OnlyBundled is unknown. So it tells what it has loaded.
+    workers = import_module(f"{MODULE}.core.batch.workers")
+    workers._START = workers._START.replace(
+        "importlib.import_module(", TELL + "importlib.import_module("
+    )
     k.batch()
+    for origin in (PROFILE / "worker.txt").read_text().splitlines():
+        assert Path(origin).is_relative_to(PROFILE), origin
     assert choices.summary.startswith("1 written"), (PROFILE / "results/quality.csv").read_text()
     assert (PROFILE / "results/wave.csv").read_text().count("\n") == expected.count("\n")
 
@@ -65,6 +77,7 @@ def install(archive):
     check_bundled_packages_are_used()
     first = exported("first.csv")
     k.render_preview(filepath=str(PROFILE / "preview.mp4"), height=72, fps=1)
+    k.report(filepath=str(PROFILE / "report.png"))
     check_batch(first)
 
     bpy.ops.preferences.addon_disable(module=MODULE)

@@ -134,7 +134,7 @@ def test_bad_declarations_are_refused():
     assert_refused(ops.set_drive, "no joint", joint="ground", drive="spring")
 
 
-def test_robot_stored_before_there_were_loops_opens(scene):
+def test_fields_that_a_stored_robot_lacks_take_their_defaults(scene):
     ops.import_robot(filepath="biped")
     record = scene.kinemime.robot.data["kinemime_robot"]
     content = json.loads(record["json"])
@@ -142,7 +142,7 @@ def test_robot_stored_before_there_were_loops_opens(scene):
     for joint in content["fields"]["joints"]:
         for name in ("drive", "stiffness", "relaxed", "ball"):
             del joint["fields"][name]
-    record["json"], record["version"] = json.dumps(content), 1
+    record["json"] = json.dumps(content)
     assert drives(load_robot(scene.kinemime.robot)) == drives(read_robot("biped"))
 
 

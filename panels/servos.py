@@ -1,0 +1,57 @@
+"""The Servos panel, under Export."""
+
+from typing import Any
+
+import bpy
+
+from ..core.errors import KinemimeError
+from ..core.formats.servo_map import ServoMap
+from ..operators.wording import in_blender
+from ..scene.robot_action import pose_of
+from .section import Folded, Listing, draw_list, paragraph, row_ends
+
+
+class ServoList(Listing):
+    bl_idname = "KINEMIME_UL_servos"
+
+    def fill(self, layout: Any, item: Any) -> None:
+        left, right = row_ends(layout, 0.8)
+        left.label(text=item.joint, translate=False)
+        right.label(text=str(item.id))
+
+
+class ServosPanel(Folded):
+    bl_idname = "KINEMIME_PT_servos"
+    bl_label = "Servos"
+    bl_parent_id = "KINEMIME_PT_export"
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        row = layout.row(align=True)
+        row.operator("kinemime.list_servos", icon="ADD")
+        row.operator("kinemime.load_servos", text="", icon="FILE_FOLDER")
+        row.operator("kinemime.save_servos", text="", icon="FILE_TICK")
+        servos = bench.robot and bench.robot.kinemime_servos
+        if not (servos and servos.rows):
+            return
+        beside = draw_list(layout, ServoList, servos, "rows", "active")
+        beside.operator("kinemime.remove_servo", text="", icon="REMOVE")
+        if not 0 <= servos.active < len(servos.rows):
+            return
+        servo, column = servos.rows[servos.active], layout.column(align=True)
+        column.prop(servo, "joint", text="")
+        for name in ("id", "position_min", "position_max", "rotation_range", "neutral_angle"):
+            column.prop(servo, name)
+        layout.prop(servo, "reversed")
+        try:
+            paragraph(layout, context, _reading(bench.robot, servos.checked(), servos.active))
+        except KinemimeError as error:
+            paragraph(layout, context, in_blender(str(error)), "ERROR")
+
+
+def _reading(obj: Any, servo_map: ServoMap, index: int) -> str:
+    """What the servo is sent for the present pose, to hold against the real one."""
+    alone = ServoMap(servo_map.robot, (servo_map.servos[index],), "This pose")
+    return f"Position in this pose: {alone.positions(pose_of(obj)[1][None])[0, 0]}"
+
+
+CLASSES = (ServoList, ServosPanel)
