@@ -8,7 +8,6 @@ from typing import Any, get_args
 from .. import core
 from ..core.errors import warn
 from ..core.formats.motion_columns import Angles, Layout, QuaternionOrder
-from ..core.formats.robots import robot_presets
 from ..core.retarget.bound import bind_robot
 from ..core.retarget.repair import departure, describe_departure
 from . import flags, outputs
@@ -18,9 +17,9 @@ from .terminal import ProgressBar
 def add_parser(add: flags.AddParser) -> None:
     summary = "score, repair, view or convert a robot's motion"
     parser = add("convert", help=summary, description=f"{summary}; with no -o, only score it")
-    flag, presets = parser.add_argument, ", ".join(robot_presets())
+    flag = parser.add_argument
     flag("motion", type=Path, help="a robot's motion: CSV, BVH, npz, npy or pkl")
-    flag("--robot", required=True, help=f"a URDF or MJCF file, or a preset: {presets}")
+    flag("--robot", required=True, help=flags.ROBOT_HELP)
     flag("--binding", type=Path, metavar="FILE", help="a saved binding, to tell its limbs")
     flag("--json", action="store_true", help="print the score as JSON")
     add_reading_flags(parser, with_rate=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, get_args
 
 from ..core import Settings, SourceOptions
+from ..core.formats.robots import robot_presets
 from ..core.formats.samples import sample_names
 from ..core.settings import (
     KEYPOINT_FPS,
@@ -32,6 +33,7 @@ AddParser = Callable[..., argparse.ArgumentParser]
 SOURCE_HELP = (
     f"a BVH, FBX, glTF, SMPL or joint positions file, or a sample: {', '.join(sample_names())}"
 )
+ROBOT_HELP = f"a URDF or MJCF file, or a preset: {', '.join(robot_presets())}"
 _UNIT_HELP = f"{', '.join(METRES_PER_UNIT)}, or metres per unit of the file"
 
 

@@ -27,7 +27,9 @@ def add_parser(add: flags.AddParser) -> None:
             metavar="SOURCE",
             help=f"a motion file (default: the sample {step})",
         )
-    parser.add_argument("--robot", default="biped", help="a file or a preset (default %(default)s)")
+    parser.add_argument(
+        "--robot", default="biped", help=f"{flags.ROBOT_HELP} (default %(default)s)"
+    )
     parser.set_defaults(run=run)
 
 

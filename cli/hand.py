@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import get_args
 
 from .. import core
-from ..core.formats.robots import robot_presets
 from ..core.human.hand_sample import HAND_SAMPLE
 from ..core.settings import HandMode, HandSettings, Method
 from . import flags, outputs
@@ -24,8 +23,7 @@ def add_parser(add: flags.AddParser) -> None:
         help="21 keypoints a frame as npy, npz, CSV or JSON; MANO parameters; "
         f"a BVH, FBX, glTF or SMPL file with fingers; or the sample: {HAND_SAMPLE}",
     )
-    presets = ", ".join(robot_presets())
-    argument("--robot", required=True, help=f"a URDF or MJCF file, or a preset: {presets}")
+    argument("--robot", required=True, help=flags.ROBOT_HELP)
     argument("--json", action="store_true", help="print the summary as JSON")
     _add_output_flags(parser)
     flags.add_keypoint_flags(parser, with_unit=True)

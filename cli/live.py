@@ -19,7 +19,7 @@ def add_parser(add: flags.AddParser) -> None:
     summary = "follow an IMU suit live, drive a robot and record a take"
     parser = add("live", help=summary, description=summary)
     flag = parser.add_argument
-    flag("--robot", help="a URDF or MJCF file, or a preset; without one, only record")
+    flag("--robot", help=f"{flags.ROBOT_HELP}; without one, only record")
     flag("--binding", type=Path, metavar="FILE", help="use a saved binding")
     flag("--record", type=Path, metavar="FILE.take", help="record from calibration on")
     flag("--save-servos", type=Path, metavar="FILE", help="write a servo file to edit, and stop")

@@ -54,8 +54,8 @@ def run(options: argparse.Namespace) -> None:
     if options.robot:
         solving.Job(options, inputs).finish(_routine(options).clip)
         return
-    if options.plots:
-        raise core.KinemimeError(f"{options.plots}: the plots are of a robot. Give a --robot.")
+    if path := options.plots or options.save_binding or options.binding:
+        raise core.KinemimeError(f"{path}: plots and bindings are of a robot. Give a --robot.")
     for path in options.outputs:
         if path.suffix.lower() != ".bvh":
             raise core.KinemimeError(

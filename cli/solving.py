@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from .. import core
-from ..core.formats.robots import robot_presets
 from . import flags, outputs
 from .terminal import ProgressBar
 
@@ -15,8 +14,7 @@ from .terminal import ProgressBar
 def add_shared_flags(parser: argparse.ArgumentParser, *, required: bool) -> None:
     """Those that mean the same for one clip and for a folder."""
     add = parser.add_argument
-    presets = ", ".join(robot_presets())
-    add("--robot", required=required, help=f"a URDF or MJCF file, or a preset: {presets}")
+    add("--robot", required=required, help=flags.ROBOT_HELP)
     add("--json", action="store_true", help="print the summary as JSON")
     add("--binding", type=Path, metavar="FILE", help="use a saved binding")
 
@@ -47,9 +45,10 @@ class Job:
     def __init__(self, options: argparse.Namespace, sources: Iterable[str | Path]) -> None:
         self.options, self.settings = options, flags.read(core.Settings, options)
         inputs = (*sources, options.robot)
-        self.planned = outputs.plan_outputs(options, inputs)
+        self.planned = outputs.plan_outputs(options, filter(None, [*inputs, options.binding]))
         if options.save_binding:
-            outputs.check_targets([*options.outputs, options.save_binding], inputs)
+            read = [*inputs, *outputs.side_files(options)]  # a binding may be saved over itself
+            outputs.check_targets([*options.outputs, options.save_binding], read)
         self.robot = core.read_robot(options.robot)
         for output in self.planned:
             output.check(self.robot)

@@ -7,13 +7,25 @@ import numpy as np
 from scipy.linalg import solve_banded
 
 from .arrays import Floats, Mask
+from .errors import KinemimeError
+from .settings import MAX_FRAMES
 
 # Files round their frame time, which must not cost a clip its last frame.
 _FRAME_SLACK = 0.02
 
 
-def frame_times(duration: float, fps: float) -> Floats:
+def check_length(origin: str, duration: float, fps: float) -> None:
+    """Refuse more frames than memory could hold, before any is made."""
+    if not duration * fps <= MAX_FRAMES:
+        raise KinemimeError(
+            f"{origin}: {duration:g} seconds at {fps:g} a second are over {MAX_FRAMES:,} frames. "
+            "Check its times, cut it, or lower the rate."
+        )
+
+
+def frame_times(duration: float, fps: float, origin: str = "The motion") -> Floats:
     """Seconds from zero of the frames that fit in `duration`."""
+    check_length(origin, duration, fps)
     return np.arange(int(duration * fps + _FRAME_SLACK) + 1) / fps
 
 
@@ -75,6 +87,5 @@ def runs(mask: Mask) -> list[slice]:
 
 
 def widen(mask: Mask, frames: int) -> Mask:
-    """True wherever `mask` is true within so many frames, at least one."""
-    wide: Mask = np.convolve(mask, np.ones(2 * frames + 1))[frames:-frames] > 0
-    return wide
+    """True wherever `mask` is true within so many frames."""
+    return sliding(np.max, mask, frames) > 0

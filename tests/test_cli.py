@@ -119,3 +119,28 @@ def test_nothing_is_written_unless_all_can_be(run, tmp_path, flags, cause):
     assert cause in run(f"retarget in.bvh --robot biped -o a.csv {flags}", status=2)
     assert [path.name for path in tmp_path.iterdir()] == ["in.bvh"]
     assert (tmp_path / "in.bvh").read_text() == WAVE
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("retarget wave --robot biped --binding mine.json -o mine.json", "is an input"),
+        (
+            "retarget wave --robot biped --servos mine.json -o a.h --save-binding mine.json",
+            "is an input",
+        ),
+        ("sequence wave -o a.bvh --save-binding mine.json", "Give a --robot"),
+        ("sequence side_step -o a.bvh --goal 0 150000", "the limit is 1000 m"),
+        ("live --arm", "Add --send"),
+    ],
+)
+def test_flags_that_would_lose_a_file_or_never_end_are_refused(line, message, run, tmp_path):
+    (tmp_path / "mine.json").write_text("mine")
+    assert message in run(line, status=2)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_flag_cannot_be_abbreviated(capsys):
+    with pytest.raises(SystemExit):
+        main(["imu", "fuse", "a.csv", "-o", "b.csv", "--no-mag"])
+    assert "--no-mag" in capsys.readouterr().err.splitlines()[-1]

@@ -13,6 +13,7 @@ from .model import Graph, Move, Step
 from .synthesis import Complexes, Placement, Routine, meeting, play_steps, track_of
 
 _PIECE = 1.2  # seconds
+_LONGEST = 1000.0  # metres of route
 _BEAM = 600
 _LOOKS = 6  # at where the hips are, in each piece
 _STEER = 0.3  # radians at a join, and no more than that for each leg length travelled after it
@@ -32,12 +33,14 @@ def through_points(
     `start` is x and y in metres and the heading in radians.
     """
     targets = _checked(points)
+    _check_length(np.append(complex(*start[:2]), targets))
     return _search(graph, targets, np.full(len(targets), _REACHED), complex(*start[:2]), start[2])
 
 
 def along_curve(graph: Graph, curve: Floats) -> Routine:
     """Moves that follow an (N, 2) polyline from its first point to its last."""
     points, leg = _checked(curve), graph.clips[0].figure.leg_length
+    _check_length(points)
     along = np.append(0, np.cumsum(np.abs(np.diff(points))))
     if along[-1] < _REACHED * leg:
         raise KinemimeError(f"The curve is only {along[-1]:.2f} m long. Draw a longer one.")
@@ -58,6 +61,15 @@ def _checked(points: Floats) -> Complexes:
     ):
         raise KinemimeError("Give one or more points, each as x and y in metres.")
     return np.asarray(array[:, 0] + 1j * array[:, 1])
+
+
+def _check_length(route: Complexes) -> None:
+    """The search goes on for as long as it gets nearer."""
+    if not (metres := np.abs(np.diff(route)).sum()) <= _LONGEST:
+        raise KinemimeError(
+            f"The route is {metres:.4g} m long, and the limit is {_LONGEST:g} m. Give its points "
+            "in metres, or split it."
+        )
 
 
 def _effort(graph: Graph, move: Move) -> float:

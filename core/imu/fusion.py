@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation, Slerp
 
 from ..arrays import Floats
 from ..errors import KinemimeError, warn
+from ..geometry import continuous
 from ..strapdown import block_means
 from .conditions import undisturbed
 from .filters import Complementary, Kalman, run_filter
@@ -33,7 +34,7 @@ def fuse(recording: ImuRecording, settings: FusionSettings | None = None) -> Flo
             raise KinemimeError(
                 f"{recording.name}: needs a gyroscope and an accelerometer, or orientations."
             )
-        return _without_sign_flips(recording.orientations)
+        return continuous(recording.orientations)
     sensors = [recording.gyroscope, recording.accelerometer]
     if settings.use_magnetometer and recording.magnetometer is not None:
         sensors.append(recording.magnetometer)
@@ -57,7 +58,7 @@ def fuse(recording: ImuRecording, settings: FusionSettings | None = None) -> Flo
             _, _, z, w = (parts[-1][-1] * part[0].inv()).as_quat()
             part = Rotation.from_rotvec([0, 0, 2 * np.arctan2(z, w)]) * part
         parts.append(part)
-    return _without_sign_flips(np.concatenate([part.as_quat() for part in parts]))
+    return continuous(np.concatenate([part.as_quat() for part in parts]))
 
 
 def _fuse_stretch(times: Floats, readings: Floats, settings: FusionSettings) -> Rotation:
@@ -130,10 +131,3 @@ def _bridged(fields: Floats, step: float) -> Floats:
 
 def _rotations(w_first: Floats) -> Rotation:
     return Rotation.from_quat(np.roll(w_first, -1, axis=1))
-
-
-def _without_sign_flips(quaternions: Floats) -> Floats:
-    flips = np.sum(quaternions[1:] * quaternions[:-1], axis=1) < 0
-    signs = np.cumprod(np.where([quaternions[0, 3] < 0, *flips], -1.0, 1.0))
-    steady: Floats = quaternions * signs[:, None]
-    return steady

@@ -280,7 +280,7 @@ class Session:
         if now - self._surveyed > _STATUS_SECONDS:
             self._surveyed = now
             shot = replace(shot, sensors=(*receiver.sensors(now),), dropped=dict(receiver.dropped))
-        problems = (output and output.problem, receiver.problem, take and take.problem)
+        problems = [part.problem for part in (output, receiver, take) if part]
         return replace(
             shot,
             sent=sent if armed else None,

@@ -93,10 +93,6 @@ class Simulator:
         """The place in `suit`'s arrays at that time."""
         return self._fold(max(now - self.started, 0.0) * self.suit.fps)
 
-    def clip_time(self, now: float) -> float:
-        """Seconds into the clip; negative before it starts."""
-        return (self.frame(now) - self._first) / self.suit.fps
-
     def _fold(self, number: float) -> float:
         span = self._last - self._first
         if number <= self._last or not self._network.loop or not span:
