@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, ClassVar
 
 import bpy
@@ -108,6 +109,31 @@ class FileStep(Step):
         if not self.filepath:
             raise KinemimeError("No file was given. Choose one, or pass `filepath`.")
         return bpy.path.abspath(self.filepath)
+
+
+class WriteStep(FileStep):
+    """A step that writes a file. A name without an extension gets its `suffix`."""
+
+    # Undoing cannot take a file back, and redoing would write it at every change of an option.
+    bl_options = set()  # noqa: RUF012
+    suffix: ClassVar[str]
+
+    check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+
+    def path(self) -> str:
+        return self.completed(super().path())
+
+    def check(self, _: bpy.types.Context) -> bool:
+        """Complete the name in the file browser too, which then warns of the right file."""
+        typed, self.filepath = self.filepath, self.completed(self.filepath)
+        return bool(typed != self.filepath)
+
+    def completed(self, path: str) -> str:
+        is_folder = not bpy.path.basename(path) or Path(bpy.path.abspath(path)).is_dir()
+        return path if is_folder or Path(path).suffix else path + self.usual_suffix()
+
+    def usual_suffix(self) -> str:
+        return self.suffix
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from ..scene.armatures import check_readable
 from ..scene.person import clip_of, find_bones
 from ..scene.robot_action import pose_of
 from ..scene.robot_record import load_robot
-from .base import FileStep, Step
+from .base import FileStep, Step, WriteStep
 from .binding_table import adopt, binding_of, is_automatic, stand_beside
 from .lists import SIDE_ITEMS
 from .properties import chosen, workbench
@@ -122,14 +122,13 @@ class PlaceSource(Step):
         return f"Placed {bench.source.name} beside {bench.robot.name}"
 
 
-class SaveBinding(FileStep):
+class SaveBinding(WriteStep):
     bl_idname = "kinemime.save_binding"
     bl_label = "Save Binding"
     bl_description = "Write the binding to a file, for other scenes and for the command"
-    bl_options = set()  # noqa: RUF012
+    suffix = ".json"
     needs = ("source", "robot")
 
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:

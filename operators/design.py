@@ -1,11 +1,10 @@
 """Optimising a design: loading, running, applying and writing."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import StringProperty
 
 from ..core import designs
 from ..core.errors import KinemimeError, warn
@@ -15,7 +14,7 @@ from ..scene.rig_model import rig_of
 from ..scene.timeline import scene_rate, show_frames
 from ..scene.values import load_value
 from . import design_marks
-from .base import FileStep, Step
+from .base import FileStep, Step, WriteStep
 from .binding_table import adopt, binding_of, is_automatic
 from .design_problem import adopt_problem, draft_of
 from .design_properties import in_scene
@@ -38,18 +37,17 @@ class LoadDesign(FileStep):
         return f"{bench.robot.name} has {len(problem.parameters)} things that may change"
 
 
-class SaveDesign(FileStep):
+class SaveDesign(WriteStep):
     bl_idname = "kinemime.save_design"
     bl_label = "Save Problem"
     bl_description = "Write the problem as JSON for `kinemime design`, with its robot beside it"
-    bl_options = set()  # noqa: RUF012
+    suffix = ".json"
     needs = ("robot",)
 
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        path = self.path() + ("" if Path(self.path()).suffix else ".json")
+        path = self.path()
         designs.write_design(draft_of(context, scene).finish(), path)
         return f"Wrote {path}"
 

@@ -11,7 +11,7 @@ from ..core.formats.outputs import FORMATS, format_for
 from ..core.settings import MAX_FPS
 from ..scene.curves import action_of
 from ..scene.edits import take_of, unkeyed_edit
-from .base import FileStep
+from .base import WriteStep
 from .lists import frames_text
 from .numbers import as_typed
 from .paths import absolute
@@ -22,15 +22,13 @@ from .servos import servos_of
 _MOST_NOTES = 3
 
 
-class Export(FileStep):
+class Export(WriteStep):
     bl_idname = "kinemime.export"
     bl_label = "Export Motion"
     bl_description = "Write the robot's motion as it is now, with any edits"
-    # Undoing cannot take a file back, and redoing would write it at every change of an option.
-    bl_options = set()  # noqa: RUF012
+    suffix = ".csv"
     needs = ("motion",)
 
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(
         default=";".join(sorted({f"*{row.extension}" for row in FORMATS.values()})),
         options={"HIDDEN"},
@@ -105,11 +103,14 @@ class Export(FileStep):
         robot = chosen(context, "robot")
         return f"{bpy.path.clean_name((action_of(robot) or robot).name)}.csv"
 
-    def check(self, _: bpy.types.Context) -> bool:
+    def usual_suffix(self) -> str:
+        return FORMATS[self.format].extension if self.format in FORMATS else self.suffix
+
+    def check(self, context: bpy.types.Context) -> bool:
         """Keep the name in the file browser in step with the format."""
         path, row = Path(self.filepath), FORMATS.get(self.format)
         if row is None or not path.suffix or path.suffix.lower() == row.extension:
-            return False
+            return super().check(context)
         self.filepath = str(path.with_suffix(row.extension))
         return True
 

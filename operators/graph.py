@@ -1,11 +1,10 @@
 """Building the motion graph, adding to it, showing it, and its file."""
 
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.props import EnumProperty, FloatProperty, StringProperty
 
 from ..core.errors import KinemimeError, warn
 from ..core.formats.graph_file import EXTENSION
@@ -13,7 +12,7 @@ from ..core.graph.joining import find_joins
 from ..core.moves import Graph, GraphSettings, build_graph, read_graph, with_join, write_graph
 from ..core.report.moves import graph_chart
 from ..scene.pictures import show_chart
-from .base import FileStep, Step
+from .base import FileStep, Step, WriteStep
 from .graph_store import (
     VARIANTS,
     GraphStep,
@@ -201,17 +200,16 @@ class PlotGraph(GraphStep):
         return f"Drew the image {show_chart(context, chart, 'Kinemime graph').name}"
 
 
-class SaveGraph(GraphStep, FileStep):
+class SaveGraph(GraphStep, WriteStep):
     bl_idname = "kinemime.save_graph"
     bl_label = "Save Graph"
     bl_description = "Write the graph and its clips to a file, for other scenes and for the command"
-    bl_options = set()  # noqa: RUF012
+    suffix = EXTENSION
 
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default=f"*{EXTENSION}", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        path = self.path() + ("" if Path(self.path()).suffix else EXTENSION)
+        path = self.path()
         write_graph(stored_graph(workbench(context).moves), path)
         return f"Wrote {path}"
 

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import StringProperty
 
 from ..core.errors import KinemimeError
 from ..core.hands import HandMap, fit_hand_map, read_hand_map, write_hand_map
 from ..scene import records
 from ..scene.hand_figure import hand_of
 from ..scene.robot_record import load_robot
-from .base import FileStep, Step, progress
+from .base import FileStep, Step, WriteStep, progress
 from .properties import chosen, workbench
 
 
@@ -44,14 +44,13 @@ class LoadHandMap(FileStep):
         return f"Loaded {name}: {len(found.joints)} joints"
 
 
-class SaveHandMap(FileStep):
+class SaveHandMap(WriteStep):
     bl_idname = "kinemime.save_hand_map"
     bl_label = "Save Hand Map"
     bl_description = "Write the loaded linear map, or else one that is fitted to the keypoints"
-    bl_options = set()  # noqa: RUF012
+    suffix = ".json"
     needs = ("robot",)
 
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:

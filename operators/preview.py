@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import FloatProperty, IntProperty, StringProperty
 
 from ..core.retarget.bound import bind_robot
 from ..core.retarget.pairing import pair
@@ -17,20 +17,19 @@ from ..scene.preview.job import EXTENSION, VideoJob, check_video
 from ..scene.preview.take import Take
 from ..scene.solved import NO_PERSON, solved_with
 from ..scene.timeline import scene_rate
-from .base import FileStep, progress
+from .base import WriteStep, progress
 from .binding import binding_for, source_clip
 from .numbers import as_typed
 from .properties import chosen, workbench
 
 
-class RenderPreview(FileStep):
+class RenderPreview(WriteStep):
     bl_idname = "kinemime.render_preview"
     bl_label = "Render Preview"
     bl_description = "Render a video of the person and the robot as they move now, with any edits"
-    bl_options = set()  # noqa: RUF012
+    suffix = EXTENSION
     needs = ("body", "motion")
 
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default=f"*{EXTENSION}", options={"HIDDEN"})
     height: IntProperty(
         name="Height",

@@ -1,30 +1,28 @@
 """Writing a report of what the robot's armature does."""
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import StringProperty
 
 from ..core import assess
 from ..core.errors import KinemimeError, warn
 from ..scene.curves import action_of
 from ..scene.edits import take_of, unkeyed_edit
 from ..scene.solved import NO_PERSON, solved_with
-from .base import FileStep
+from .base import WriteStep
 from .properties import chosen, workbench
 from .review import followed_clip
 
 
-class Report(FileStep):
+class Report(WriteStep):
     bl_idname = "kinemime.report"
     bl_label = "Write Report"
     bl_description = (
         "Plot the robot's joints, support and balance as they are now: as an .html page, or as a "
         ".png or .svg image"
     )
-    # Undoing cannot take a file back.
-    bl_options = set()  # noqa: RUF012
+    suffix = ".html"
     needs = ("body", "motion")
 
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default="*.html;*.png;*.svg", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:

@@ -1,9 +1,7 @@
 """Bringing a robot into the scene, and writing it out."""
 
-from pathlib import Path
-
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import StringProperty
 
 from ..core import read_robot
 from ..core.formats.files import check_writable
@@ -13,7 +11,7 @@ from ..scene import stage
 from ..scene.robot_record import load_robot
 from ..scene.robot_rig import add_robot
 from . import rig_drops, rig_joints, rig_loops, rig_parts
-from .base import FileStep
+from .base import FileStep, WriteStep
 from .properties import chosen, workbench
 
 
@@ -32,19 +30,17 @@ class ImportRobot(FileStep):
         return f"Imported {bench.robot.name}: {len(robot.joints)} joints"
 
 
-class ExportUrdf(FileStep):
+class ExportUrdf(WriteStep):
     bl_idname = "kinemime.export_urdf"
     bl_label = "Export URDF"
     bl_description = "Write the robot as it is now, at rest, with its meshes as STL files beside it"
-    bl_options = set()  # noqa: RUF012
+    suffix = ".urdf"
     needs = ("robot",)
 
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default="*.urdf", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         path, robot = self.path(), load_robot(chosen(context, "robot"))
-        path += "" if Path(path).suffix else ".urdf"
         # One left by an earlier export would be read with this URDF, so it is emptied.
         side_file = loops_path(path) if has_loops(robot) or loops_path(path).exists() else None
         if side_file:

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.props import EnumProperty, StringProperty
 from mathutils import Matrix
 
 from ..core.arrays import Floats
@@ -30,7 +30,7 @@ from ..scene.person import add_person, clip_frames
 from ..scene.rig_survey import motion_space
 from ..scene.robot_record import load_robot
 from ..scene.timeline import show_frames
-from .base import FileStep
+from .base import WriteStep
 from .binding import binding_for, source_clip
 from .graph_store import GraphStep, selected, stored_graph, variant_of
 from .numbers import as_typed
@@ -190,18 +190,17 @@ class ChangeOrder(GraphStep):
         return ""
 
 
-class ExportPerson(FileStep):
+class ExportPerson(WriteStep):
     bl_idname = "kinemime.export_person"
     bl_label = "Export Person"
     bl_description = "Write the source's own motion as a BVH file, in centimetres and Y up"
-    bl_options = set()  # noqa: RUF012
+    suffix = ".bvh"
     needs = ("source",)
 
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default="*.bvh", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        path = self.path() + ("" if Path(self.path()).suffix else ".bvh")
+        path = self.path()
         if Path(path).suffix.lower() != ".bvh":
             raise KinemimeError(f"{path}: a person is written as BVH. End the name in .bvh.")
         write_clip(source_clip(context), path)

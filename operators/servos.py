@@ -2,16 +2,15 @@
 
 import itertools
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import StringProperty
 
 from ..core.errors import KinemimeError
 from ..core.formats.servo_map import read_servo_map, starting_servo_map, write_servo_map
 from ..scene.robot_record import load_robot
-from .base import FileStep, Step
+from .base import FileStep, Step, WriteStep
 from .properties import chosen
 
 
@@ -74,18 +73,17 @@ class LoadServos(FileStep):
         return f"Loaded {len(found)} servos"
 
 
-class SaveServos(FileStep):
+class SaveServos(WriteStep):
     bl_idname = "kinemime.save_servos"
     bl_label = "Save Servo File"
     bl_description = "Write the list as a file for Batch, a capture's Output or the command"
-    bl_options = set()  # noqa: RUF012
+    suffix = ".json"
     needs = ("robot",)
 
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        path = self.path() + ("" if Path(self.path()).suffix else ".json")
+        path = self.path()
         write_servo_map(servos_of(context).checked(), path)
         return f"Wrote {path}"
 

@@ -1,5 +1,5 @@
 """Blender's data to and from the core's values: armatures, actions and meshes.
 
-`curves`, `poses` and `fbx_converter` also run in a Blender without scipy, so they import numpy
-and each other, and nothing of the core.
+`curves`, `poses`, `ending` and `fbx_converter` also run in a Blender without scipy, so they import
+numpy and each other, and nothing of the core.
 """

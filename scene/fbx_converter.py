@@ -4,9 +4,7 @@ The last arguments are "FBX" or "glTF", the file, and the npz file to write. Tha
 of a `Tree` with `fps`, `take` and `takes`, or else `problem`, a sentence for the user.
 """
 
-import os
 import sys
-import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +12,7 @@ import bpy
 import numpy as np
 
 from .curves import action_of, curves_of, keys_of
+from .ending import run_and_exit
 from .poses import pose_bones, rigid_tree, sample_poses
 
 if TYPE_CHECKING:
@@ -155,18 +154,11 @@ def _count_takes(obj: bpy.types.Object) -> int:
 
 def main() -> None:
     source, target = map(Path, sys.argv[-2:])
-    status = 0
     try:
         np.savez(target, **convert(sys.argv[-3], source))
     except _UnusableError as error:
         np.savez(target, problem=str(error))
-    except Exception:
-        traceback.print_exc()
-        status = 1
-    # The bpy module can hang or crash when the interpreter shuts down.
-    sys.stderr.flush()
-    os._exit(status)
 
 
 if __name__ == "__main__":
-    main()
+    run_and_exit(main)

@@ -4,9 +4,7 @@ The last three arguments are a folder, the render engine and the height in pixel
 take.npz, and gets video.mp4 and a byte in `tally` for each frame that is done.
 """
 
-import os
 import sys
-import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +12,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..ending import run_and_exit
 from .studio import add_daylight, add_object, matte
 from .take import ASPECT, LENS, Take, load_take
 
@@ -121,16 +120,8 @@ def _mesh(vertices: "Floats", faces: "Indices") -> Any:
 
 def main() -> None:
     folder, engine, height = sys.argv[-3:]
-    status = 0
-    try:
-        render(Path(folder), engine, int(height))
-    except Exception:
-        traceback.print_exc()
-        status = 1
-    # The bpy module can hang or crash when the interpreter shuts down.
-    sys.stderr.flush()
-    os._exit(status)
+    render(Path(folder), engine, int(height))
 
 
 if __name__ == "__main__":
-    main()
+    run_and_exit(main)

@@ -43,3 +43,16 @@ def test_files_are_those_of_the_robots_own_file(scene, tmp_path):
     write_starting_servo_map(robot, servos := tmp_path / "servos.json")
     ops.export(filepath=str(tmp_path / "a.json"), format="servo-json", servos=str(servos))
     assert json.loads((tmp_path / "a.json").read_text())["frames"] == shown.frame_count
+
+
+def test_a_bare_name_gets_its_extension_and_a_folder_is_refused(tmp_path):
+    bench = set_up()
+    bench.solve_range.use, bench.solve_range.last = True, 8
+    ops.retarget()
+    for operator in (ops.export, ops.save_binding, ops.export_person):
+        operator(filepath=str(tmp_path / "bare"))
+        assert_refused(operator, tmp_path.name, filepath=f"{tmp_path}/")
+    ops.export(filepath=str(tmp_path / "bare"), format="ros")
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        f"bare.{extension}" for extension in ("bvh", "csv", "json", "yaml")
+    ]
