@@ -15,7 +15,7 @@ from .formats.motions import read_animation
 from .human.finger_bones import hands_of
 from .human.hand import HandClip
 from .human.hand_columns import TIME_NAMES, as_rows, by_side, clock_among, hand_columns, timing
-from .human.hand_reading import Timing, bridged, is_seen, understand_hand
+from .human.hand_reading import Timing, bridged, in_order, is_seen, understand_hand
 from .human.hand_sample import HAND_SAMPLE, hand_sample
 from .human.mano import average_keypoints, side_of_pose
 from .settings import KeypointOptions, SourceOptions, check_fps
@@ -99,17 +99,24 @@ def _from_keypoints(
         hands = [rows[:, block] for block in blocks]
         if array.ndim == 4 and len(hands) == 2:
             hands = by_side(hands, options.order)
-        column = clock_among(rows, blocks, content.columns)
-        when = _timing(name, content, len(rows), options, column)
+        # An empty row is a lost frame, unless a clock in the other rows tells where they belong.
+        filled = np.isfinite(rows).any(axis=1)
+        column = clock_among(rows[filled], blocks, content.columns)
+        if column[0] is not None and len(content.arrays) == 1:
+            hands = [points[filled] for points in hands]
+        else:
+            column = clock_among(rows, blocks, content.columns)
+        when = _timing(name, content, len(hands[0]), options, column)
         found += [(points, when) for points in hands]
     seen = [each for each in found if is_seen(each[0]).any()]
     if found and not seen:
         raise _never_seen(name, len(found[0][0]))
     if len(seen) < 2:
         return tuple(understand_hand(name, *each, options) for each in seen)
+    picture = np.concatenate([in_order(p[is_seen(p)], options.order)[0] for p, _ in seen])
     by_name: dict[str, HandClip] = {}
     for each in seen:
-        hand = understand_hand(name, *each, replace(options, side=None))
+        hand = understand_hand(name, *each, replace(options, side=None), picture)
         if by_name.setdefault(hand.side, hand) is not hand:
             warn(f"{name}: it holds more than one {hand.side} hand. The first was taken.")
     return _of_side(name, tuple(by_name.values()), options.side)

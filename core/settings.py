@@ -20,6 +20,7 @@ HandPose = Literal["open", "relaxed", "fist", "point", "pinch"]
 
 METRES_PER_UNIT = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "inch": 0.0254, "foot": 0.3048}
 MAX_FPS = 2000.0
+MAX_FRAMES = 1_000_000  # that a clock or a change of rate may make
 FOLLOWER_HERTZ = 10.0  # the natural frequency of live output
 BATCH_TIMEOUT = 600.0  # seconds without progress after which a clip is given up
 KEYPOINT_FPS = 30.0  # of a file that states no rate

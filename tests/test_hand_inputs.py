@@ -163,7 +163,8 @@ def test_bad_input(tmp_path, name, content, message):
 def test_real_rows_of_two_hands(name):
     with pytest.warns(KinemimeWarning) as caught:
         found = read_hands(DATA / f"hands/mediapipe_sign_{name}.npy")
-    assert sum("image coordinates" in str(each.message) for each in caught) == 2
+    first, second = (str(each.message) for each in caught if "picture near" in str(each.message))
+    assert first == second  # one picture has one aspect
     assert [hand.side for hand in found] == ["left", "right"]
     seconds = np.ptp(np.load(DATA / f"hands/mediapipe_sign_{name}.npy")[:, -1])
     assert found[0].duration == pytest.approx(seconds)

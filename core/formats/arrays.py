@@ -2,8 +2,6 @@
 
 import io
 import math
-import pickle
-import re
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -13,18 +11,10 @@ from numpy.typing import NDArray
 
 from ..errors import KinemimeError
 from .files import read_bytes
+from .inert_pickle import Record, RefusedError, unpickle
 
 MAX_BYTES = 1 << 30  # of all that one file expands to
-
-_ADMITTED = re.compile(
-    r"numpy\.(ndarray|dtype|_?core\.(multiarray\.(_reconstruct|scalar)|numeric\._frombuffer))"
-    r"|(__builtin__|builtins)\.(object|set|frozenset|bytes)|copy_?reg\._reconstructor"
-    r"|_codecs\.encode|collections\.OrderedDict|chumpy\.[\w.]+|scipy\.sparse\.[\w.]*cs[cr]_\w+"
-)
-
-
-class _RefusedError(Exception):
-    """Why a file that is whole is not read."""
+_VALUE_BYTES = 256  # what a value outside an array counts as: each is walked, by every reader
 
 
 def read_arrays(path: Path, limit: int = MAX_BYTES) -> Any:
@@ -37,39 +27,12 @@ def read_arrays(path: Path, limit: int = MAX_BYTES) -> Any:
         if content.startswith(b"PK"):
             return reader.archive(content)
         return reader.npy(content) if content.startswith(b"\x93NUMPY") else reader.pickled(content)
-    except _RefusedError as error:
+    except RefusedError as error:
         raise KinemimeError(f"{path}: {error}") from None
     except Exception:  # Damage surfaces from zipfile, numpy and pickle as almost any error.
         raise KinemimeError(
             f"{path}: it is damaged, or no npy, npz or pickle file. Save it again with numpy.savez."
         ) from None
-
-
-class _Record:
-    """Stands for any object in a pickle, numpy's too, and only notes what it was given."""
-
-    kind = ""
-    arguments: tuple[Any, ...] = ()
-    state: Any = None
-
-    def __init__(self, *arguments: Any) -> None:
-        self.arguments = arguments
-
-    def __setstate__(self, state: Any) -> None:
-        self.state = state
-
-
-# Python's own, as the C one allocates whatever size of memo a damaged file states.
-class _Unpickler(pickle._Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        if not _ADMITTED.fullmatch(kind := f"{module}.{name}"):
-            raise _RefusedError(
-                f"it holds a pickled {kind[:80]!r}, and only arrays, lists and dicts are read. "
-                "Save its arrays with numpy.savez."
-            )
-        if name == "OrderedDict":
-            return lambda pairs=(): dict(pairs)
-        return type("Record", (_Record,), {"kind": kind})
 
 
 class _Reader:
@@ -80,13 +43,13 @@ class _Reader:
     def spend(self, size: int) -> None:
         self.spent += max(size, 0)
         if self.spent > self.limit:
-            raise _RefusedError(f"it expands to over {self.limit / 2**20:g} MiB. Save it in parts.")
+            raise RefusedError(f"it expands to over {self.limit / 2**20:g} MiB. Save it in parts.")
 
     def archive(self, content: bytes) -> dict[str, Any]:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = [each for each in archive.infolist() if each.filename.endswith(".npy")]
             if not members:
-                raise _RefusedError("it is an archive with no arrays. Save them with numpy.savez.")
+                raise RefusedError("it is an archive with no arrays. Save them with numpy.savez.")
             if any(each.compress_type > zipfile.ZIP_DEFLATED for each in members):
                 raise ValueError
             self.spend(sum(each.file_size for each in members))
@@ -105,10 +68,10 @@ class _Reader:
         shape, fortran, dtype = header(file)
         if dtype.hasobject:
             return self.pickled(file.read())
-        return _array(memoryview(content)[file.tell() :], dtype, shape, fortran)
+        return self.shaped(memoryview(content)[file.tell() :], dtype, shape, fortran)
 
     def pickled(self, content: bytes) -> Any:
-        return self.plain(_Unpickler(io.BytesIO(content), encoding="latin1").load())
+        return self.plain(unpickle(content))
 
     def plain(self, value: Any) -> Any:
         """With arrays for records. What a pickle names twice is built once but paid for twice."""
@@ -117,19 +80,25 @@ class _Reader:
             result, cost = self.built[id(value)][1]
             self.spend(cost)
             return result
-        self.spend(8)
+        self.spend(_VALUE_BYTES)
         if isinstance(value, dict):
-            result = {key: self.plain(each) for key, each in value.items()}
+            result = {self.key(key): self.plain(each) for key, each in value.items()}
         elif isinstance(value, (list, tuple)):
             result = [self.plain(each) for each in value]
-        elif isinstance(value, _Record):
+        elif isinstance(value, Record):
             result = self.rebuilt(value)
         else:
+            self.spend(len(value) if isinstance(value, (str, bytes, memoryview)) else 0)
             return value
         self.built[id(value)] = value, (result, self.spent - before)
         return result
 
-    def rebuilt(self, record: _Record) -> Any:
+    def key(self, key: Any) -> Any:
+        """numpy's integers and strings come as Python's."""
+        found = self.plain(key)
+        return found.item() if isinstance(found, np.generic) else key
+
+    def rebuilt(self, record: Record) -> Any:
         kind, arguments, state = record.kind, record.arguments, record.state
         if kind.endswith("_reconstructor"):
             kind = arguments[0].kind
@@ -143,7 +112,7 @@ class _Reader:
         if kind.endswith("._frombuffer"):
             return self.array(arguments[0], arguments[1], arguments[2], arguments[3] == "F")
         if kind == "_codecs.encode":
-            return arguments[0].encode("latin1")
+            return self.plain(arguments[0]).encode("latin1")
         if kind.endswith(".bytes"):
             return b""
         if kind.startswith("scipy.sparse"):
@@ -151,28 +120,42 @@ class _Reader:
         if kind == "chumpy.ch.Ch":
             return self.plain(state["x"])
         if kind == "chumpy.reordering.Select":
-            chosen = self.plain(state["a"]).ravel()[self.plain(state["idxs"])]
-            return chosen.reshape(state.get("preferred_shape") or -1)
+            whole, indices = self.plain(state["a"]), self.plain(state["idxs"])
+            self.spend(whole.itemsize * indices.size)
+            return whole.ravel()[indices].reshape(state.get("preferred_shape") or -1)
         return None
 
-    def array(self, data: Any, dtype: _Record, shape: tuple[int, ...], fortran: bool) -> Any:
+    def array(self, data: Any, dtype: Record, shape: tuple[int, ...], fortran: bool) -> Any:
         data = self.plain(data)
         data = data.encode("latin1") if isinstance(data, str) else data
-        self.spend(len(data))
-        return _array(data, np.dtype(dtype.state[1] + dtype.arguments[0]), shape, fortran)
+        return self.shaped(data, np.dtype(dtype.state[1] + dtype.arguments[0]), shape, fortran)
 
     def dense(self, state: dict[str, Any], by_row: bool) -> NDArray[Any]:
         shape = [int(size) for size in state.get("_shape") or state["shape"]]
-        self.spend(8 * math.prod(shape))
+        if len(shape) != 2:
+            raise ValueError
+        self.spend(8 * math.prod(shape) or _VALUE_BYTES * max(shape))
         counts = np.diff(state["indptr"])
-        if counts.min() < 0 or counts.max() > len(state["data"]) or counts.sum() > math.prod(shape):
+        if (
+            counts.min() < 0
+            or counts.max() > len(state["data"])
+            or counts.sum() > len(state["data"])
+        ):
             raise ValueError
         matrix, lines = np.zeros(shape), np.repeat(np.arange(len(counts)), counts)
         np.add.at(matrix if by_row else matrix.T, (lines, state["indices"]), state["data"])
         return matrix
 
-
-def _array(data: Any, dtype: np.dtype[Any], shape: tuple[int, ...], fortran: bool) -> NDArray[Any]:
-    """Of the bytes that are there, whatever the header promises."""
-    flat = np.frombuffer(data, dtype, math.prod(shape)) if dtype.itemsize else np.zeros(0)
-    return flat.reshape(shape if dtype.itemsize else 0, order="F" if fortran else "C").copy()
+    def shaped(
+        self, data: Any, dtype: np.dtype[Any], shape: tuple[int, ...], fortran: bool
+    ) -> NDArray[Any]:
+        """Of the bytes that are there, whatever the header promises."""
+        if not dtype.itemsize:
+            return np.zeros(0)
+        if len(shape) > 32 or not all(isinstance(size, int) and size >= 0 for size in shape):
+            raise ValueError
+        flat = np.frombuffer(data, dtype, math.prod(shape))
+        # Readers widen numbers to doubles, and walk the rows even of an array with no columns.
+        self.spend(flat.size * (8 - dtype.itemsize))
+        self.spend(0 if flat.size else _VALUE_BYTES * math.prod(filter(None, shape)))
+        return flat.reshape(shape, order="F" if fortran else "C").copy()

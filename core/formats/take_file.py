@@ -14,6 +14,7 @@ from ..human.animation import Animation
 from ..settings import MAX_FPS
 from ..suit.avatar import Avatar
 from ..suit.model import SEGMENTS
+from ..timing import check_length
 from .files import PathLike, read_bytes
 from .take_records import CHECKED, FORMAT, RECORD
 
@@ -35,6 +36,7 @@ def read_take(path: PathLike) -> Animation:
         raise header.error(str(error).removeprefix(f"{path}, ")) from None
     records = _sound_records(body, path)
     times, fps = _timing(records["time"], path)
+    check_length(str(path), times[-1], fps)
     # Rounding must not cost the last frame.
     even = np.minimum(np.arange(max(round(times[-1] * fps), 1) + 1) / fps, times[-1])
     roots = np.stack([np.interp(even, times, axis) for axis in records["root"].T], axis=1)
@@ -51,7 +53,7 @@ def _sound_records(body: bytes, path: Path) -> NDArray[Any]:
     starts = range(0, count * RECORD.itemsize, RECORD.itemsize)
     sound = records["checksum"] == [zlib.crc32(body[at : at + CHECKED]) for at in starts]
     with np.errstate(all="ignore"):
-        sound &= np.isfinite(records["time"]) & np.isfinite(records["root"]).all(axis=1)
+        sound &= (np.abs(records["time"]) < 1e12) & np.isfinite(records["root"]).all(axis=1)
         sound &= (np.abs(np.linalg.norm(records["turns"], axis=2) - 1) < 0.5).all(axis=1)
     times = np.where(sound, records["time"], -np.inf)
     sound[1:] &= times[1:] > np.maximum.accumulate(times)[:-1]
@@ -77,5 +79,5 @@ def _timing(stamps: Floats, path: Path) -> tuple[Floats, float]:
             f"{steps.max():.1f} s at {stamps[steps.argmax()] - stamps[0]:.1f} s."
             + (f" None is left over {_LONGEST_GAP:g} s." if steps.max() > _LONGEST_GAP else "")
         )
-    fps = float(np.clip(np.rint(1 / steps[~gaps].mean()), 1, MAX_FPS))
+    fps = float(np.clip(np.rint(1 / max(steps[~gaps].mean(), 1e-6)), 1, MAX_FPS))
     return np.append(0, np.cumsum(np.clip(steps, 1e-6, _LONGEST_GAP))), fps

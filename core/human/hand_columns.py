@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Indices
 from ..errors import KinemimeError
 from ..settings import KEYPOINT_FPS, MAX_FPS
+from ..timing import check_length
 from .hand_reading import Timing, curl, in_order, is_seen
 
 TIME_NAMES = ("time", "times", "timestamp", "timestamps", "t", "time_ms", "timestamp_ms")
@@ -17,7 +18,6 @@ _COUNTER = re.compile(r"frame.*")
 _MAX_MISFIT = 0.42  # stricter than for a lone block, as many are tried
 _LIKELY = 0.6
 _WIDEST = 4000  # columns: a face and a body beside the hands
-_MAX_FRAMES = 2_000_000
 
 
 def as_rows(array: Floats) -> Floats:
@@ -83,7 +83,7 @@ def clock_among(
         steps = np.diff(values)
         # A clock starts or ends the row; a rising number elsewhere is a coordinate.
         may_be_clock = not name and len(steps) > 2 and column in (0, 1, rows.shape[1] - 1)
-        if _CLOCK.fullmatch(name) and np.isfinite(values).all():
+        if _CLOCK.fullmatch(name) and np.isfinite(values).any():
             found.append((0, False, column))
         elif len(steps) and np.isfinite(values).all() and (steps > 0).all():
             usual = np.median(steps)
@@ -104,6 +104,11 @@ def timing(
     if clock is None or count < 2 or (fps and not counts_frames):
         return Timing(np.arange(count) / (fps or KEYPOINT_FPS), fps or KEYPOINT_FPS, bool(fps))
     stated = bool(fps) or not counts_frames
+    for frame in np.flatnonzero(~(np.abs(clock) < 1e30))[:1]:
+        raise KinemimeError(
+            f"{name}: the time is missing at frame {frame + 1}. Fill it in, or state the rate "
+            "(--source-fps) to pass over the times."
+        )
     steps = np.diff(clock)
     if not (steps > 0).all():
         raise KinemimeError(
@@ -123,8 +128,5 @@ def timing(
         if np.mean(np.abs(steps / step - frames) < 0.1) < 0.9:
             frames = np.where(steps > 5 * step, frames, 1)
         fps = float(np.clip(frames.sum() / times[-1], 1, MAX_FPS))
-    if times[-1] * fps > _MAX_FRAMES:
-        raise KinemimeError(
-            f"{name}: its {count} rows span {times[-1]:g} seconds. Mend the time or frame column."
-        )
+    check_length(name, times[-1], fps)
     return Timing(times, fps, stated)

@@ -40,8 +40,13 @@ class Timing:
     timed: bool = True
 
 
-def understand_hand(name: str, points: Floats, when: Timing, options: KeypointOptions) -> HandClip:
-    """From (T, 21, 3) `points`, of which at least one frame `is_seen`."""
+def understand_hand(
+    name: str, points: Floats, when: Timing, options: KeypointOptions, picture: Floats | None = None
+) -> HandClip:
+    """From (T, 21, 3) `points`, of which at least one frame `is_seen`.
+
+    `picture` is (N, 21, 3) of all the file's hands in our order, as they share one camera.
+    """
     seen = is_seen(points)
     points, off = in_order(points[seen], options.order)
     if off > MAX_MISFIT:
@@ -52,7 +57,8 @@ def understand_hand(name: str, points: Floats, when: Timing, options: KeypointOp
                 "thumb on; or state the order (--order) to read them as they are."
             )
         warn(f"{name}: in {options.order} order its points do not have a hand's proportions.")
-    points = points * options.unit if options.unit else _in_metres(name, points)
+    picture = points if picture is None else picture
+    points = points * options.unit if options.unit else _in_metres(name, points, picture)
     side = options.side or side_of(name, points)
     if curl(points) * (1 if side == "right" else -1) < -_CLEAR_CURL:
         warn(f"{name}: this is no {side} hand, so it was taken for one's mirror image.")
@@ -150,10 +156,10 @@ def _sizes(points: Floats) -> Floats:
     return sizes
 
 
-def _in_metres(name: str, points: Floats) -> Floats:
+def _in_metres(name: str, points: Floats, picture: Floats) -> Floats:
     found, metres = hand_unit(points)
     if _is_image(points, found):
-        return _from_image(name, points)
+        return _from_image(name, points, picture)
     if found is None:
         warn(f"{name}: its unit is unknown, so the hand was given an adult's size. Or use --unit.")
     elif found != "m":
@@ -182,14 +188,14 @@ def _aspect(points: Floats) -> tuple[str, float]:
     return aspect, off
 
 
-def _from_image(name: str, points: Floats) -> Floats:
+def _from_image(name: str, points: Floats, picture: Floats) -> Floats:
     """X is to the right, Y down and Z away: right-handed, unless the picture was mirrored."""
     depth, width = np.ptp(points[..., 2], axis=1).max(), np.ptp(points[..., :2], axis=1).max()
     if not depth:
         raise KinemimeError(f"{name}: these are image points with no depth. Give x, y and z.")
-    sparse = points[:: 1 + len(points) // 200]
+    sparse = picture[:: 1 + len(picture) // 200]
     if width < 2:
-        aspect = _aspect(points)[0]
+        aspect = _aspect(picture)[0]
         kind, stretch = f"normalised, of a picture near {aspect}", [1, _ASPECTS[aspect], 1]
     else:
         # Scripts often turn x and y into pixels, and leave z a share of the picture's width.

@@ -101,7 +101,7 @@ def _clocks(recordings: Mapping[str, ImuRecording], fps: float, name: str) -> di
     if spans[:, 1].min() - starts[0] < shortest / 2:
         warn(f"{name}: the sensors' clocks disagree. All are taken to have started together.")
         starts = spans[:, 0]
-    times = frame_times((spans[:, 1] - starts).min(), fps)
+    times = frame_times((spans[:, 1] - starts).min(), fps, name)
     return {
         segment: times + start - recording.offset
         for (segment, recording), start in zip(recordings.items(), starts, strict=True)
