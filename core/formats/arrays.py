@@ -29,6 +29,8 @@ def read_arrays(path: Path, limit: int = MAX_BYTES) -> Any:
         return reader.npy(content) if content.startswith(b"\x93NUMPY") else reader.pickled(content)
     except RefusedError as error:
         raise KinemimeError(f"{path}: {error}") from None
+    except MemoryError:
+        raise KinemimeError(f"{path}: it does not fit in memory. Save it in parts.") from None
     except Exception:  # Damage surfaces from zipfile, numpy and pickle as almost any error.
         raise KinemimeError(
             f"{path}: it is damaged, or no npy, npz or pickle file. Save it again with numpy.savez."

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,8 @@ def read_keypoint_table(path: Path) -> tuple[Floats, tuple[str, ...]]:
         start = max(titles, default=-1) + 1
         above, rows = rows[:start], rows[start:]
     headings = [heading.lower() for heading in headings_of(above)]
+    if above and not headings:  # a gap under a title is no lost frame
+        rows = list(dropwhile(lambda row: not "".join(row[1]).strip(), rows))
     width = max((len(row) for _, row in rows), default=0)
     check_cells(path, width * len(rows))
     table, is_word = np.full((len(rows), width), np.nan), np.zeros((len(rows), width), bool)

@@ -21,7 +21,8 @@ _UNEVEN = 0.3  # frames from an even clock; a missing row makes half of one at l
 
 def read_motion_table(reading: Reading) -> RobotMotion:
     table = read_table(reading.path)
-    keys = [heading_key(heading) for heading in table.headings]
+    exact = [_key(heading).casefold() for heading in table.headings]
+    keys = [key if heading_key(key) in exact else heading_key(key) for key in exact]
     if not any(table.headings):
         used = [column for column in range(len(keys)) if not table.is_blank(column)]
         return read_bare_rows(reading, table.filled(list(range(max(used, default=0) + 1))))
@@ -118,9 +119,12 @@ def _joints(
 ) -> Floats:
     """(T, J) from the columns that `labels` give a joint and a scale, if their unit is known."""
     robot, known, unknown = reading.robot, dict[int, Floats](), list[str]()
-    folded = {heading_key(label): meaning for label, meaning in labels.items()}
+    folded: dict[str, tuple[int, float | None] | None] = {"": None}
+    for label, meant in labels.items():  # a spelling that two joints share means neither
+        loose = heading_key(label)
+        folded[loose] = meant if folded.get(loose, meant) == meant else None
     for column, key in enumerate(map(_key, table.headings)):
-        if key not in labels and heading_key(key) in others:
+        if key.casefold() in others or (key not in labels and heading_key(key) in others):
             continue
         if not (meaning := labels.get(key) or folded.get(heading_key(key))):
             unknown += [] if table.is_blank(column) else [table.label(column)]

@@ -1,10 +1,12 @@
 """Which segment each sensor is on, as JSON."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..suit.model import SEGMENTS
 from .files import PathLike, read_text
 from .json_values import JsonFormat
+from .table_reading import heading_key
 
 FORMAT = JsonFormat("kinemime-suit-map", 1, "suit map", ("sensors",))
 
@@ -14,7 +16,7 @@ def read_suit_map(path: PathLike) -> dict[str, str]:
     document = FORMAT.parse(read_text(Path(path)), str(path))
     segments: dict[str, str] = {}
     for name, value in document["sensors"].members().items():
-        segment = value.choice(SEGMENTS, "segment")
+        segment = replace(value, content=heading_key(value.text())).choice(SEGMENTS, "segment")
         if segment in segments.values():
             raise value.error(f"another sensor is on the {segment}. Keep one of them.")
         segments[name] = segment

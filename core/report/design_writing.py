@@ -40,7 +40,12 @@ def write_result(result: DesignResult, folder: PathLike) -> list[Path]:
     """
     folder, robot = Path(folder), result.after.robot
     check_result_folder(result.problem, folder)
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise KinemimeError(
+            f"{folder}: cannot be made ({error.strerror}). Choose another place for it."
+        ) from None
     paths = _paths(result.problem, folder)
     # With new lengths, loops no longer close in the reference pose.
     write_mjcf(robot, paths["mjcf"], result.after.joint_values[0])
