@@ -146,6 +146,14 @@ def test_without_a_clock_an_empty_row_is_a_lost_frame(tmp_path):
     assert read_hands(saved(tmp_path, titled))[0].frame_count == 5
 
 
+def test_a_frame_whose_palm_has_collapsed_is_lost():
+    points = HAND.copy()
+    points[2, [5, 9, 13, 17]] = points[2, 0]
+    with pytest.warns(KinemimeWarning, match="lost in 1 of 5"):
+        (found,) = read_hands(points)
+    np.testing.assert_allclose(found.points, HAND, atol=1e-9)
+
+
 def test_keypoints_in_quotes_are_numbers(tmp_path):
     path = saved(tmp_path, json.dumps(HAND.astype(str).tolist()), "a.json")
     np.testing.assert_allclose(read_hands(path)[0].points, HAND)

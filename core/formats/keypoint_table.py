@@ -72,8 +72,8 @@ def _by_point(path: Path, headings: list[str], used: list[bool]) -> list[int]:
     hands = [group for group in groups.values() if len({point for point, _ in group}) == 21]
     whole = [group[key] for group in hands if len(group) == 63 for key in sorted(group)]
     for group in [] if whole else hands:
-        point, name = next((p, a) for p, _ in sorted(group) for a in "xyz" if (p, a) not in group)
+        lacking, name = next((p, a) for p, _ in sorted(group) for a in "xyz" if (p, a) not in group)
         raise KinemimeError(
-            f"{path}: no column holds the {name} of point {point}. Give x, y and z of all 21."
+            f"{path}: no column holds the {name} of point {lacking}. Give x, y and z of all 21."
         )
     return [*sorted(set(range(len(headings))) - set(whole)), *whole]

@@ -121,6 +121,13 @@ def bridged(name: str, points: Floats, side: str, when: Timing, seen: Mask) -> H
     Wrist, palm and fingers cross a gap each by itself, so that a turn in it shrinks nothing.
     """
     times, fps = when.times, when.fps
+    # Knuckles that coincide, or line up with the wrist, give the palm no direction.
+    has_palm = np.linalg.det(palm_frames(points, side)) > 0.5
+    if not has_palm.any():
+        raise KinemimeError(
+            f"{name}: in no frame do wrist and knuckles span a palm. Check --order."
+        )
+    points, seen = points[has_palm], np.isin(np.arange(len(seen)), np.flatnonzero(seen)[has_palm])
     wanted = times[0] + np.arange(round((times[-1] - times[0]) * fps) + 1) / fps
     known = times[seen]
     if len(wanted) == len(known) and np.allclose(wanted, known, rtol=0, atol=0.02 / fps):
