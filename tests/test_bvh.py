@@ -1,6 +1,5 @@
 import itertools
 import re
-import tracemalloc
 import warnings
 from dataclasses import replace
 
@@ -251,13 +250,6 @@ def test_damage_gives_a_sound_result_or_our_error(read):
             except KinemimeError:
                 outcomes.add("refused")
     assert outcomes == {True, "refused"}
-
-
-@pytest.fixture
-def peak_memory():
-    tracemalloc.start()
-    yield lambda: tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
 
 
 def test_a_billion_promised_frames_take_no_memory(read, peak_memory):

@@ -62,3 +62,8 @@ def test_units_limits_and_a_spreadsheets_habits():
 def test_a_bad_table_names_its_line(text, message):
     with pytest.raises(KinemimeError, match=f"arm.*{message}"):
         parse_dh(text, "arm")
+
+
+def test_trailing_separators_and_typeset_minus_signs():
+    text = "sep=;\na;alpha;d;theta;\n1;\N{MINUS SIGN}90;0;0;;\n"
+    assert parse_dh(text, "arm") == parse_dh("a,alpha,d,theta\n1,-90,0,0", "arm")

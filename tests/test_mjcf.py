@@ -276,3 +276,9 @@ def test_bad_input_names_the_file_the_line_and_the_cause(save, cause):
 def test_the_deepest_nesting_allowed_is_read(save):
     robot = read_robot(save(model("<body><joint/>" * 245 + "</body>" * 245)))
     assert len(robot.joints) == 245
+
+
+def test_a_xacro_template_is_told_how_to_expand(save):
+    text = '<mujoco><xacro:include filename="a"/><worldbody><body/></worldbody></mujoco>'
+    with pytest.raises(KinemimeError, match=r"xacro .* -o expanded\.xml"):
+        read_robot(save(text))

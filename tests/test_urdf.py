@@ -234,3 +234,35 @@ BAD = {
 def test_bad_input_names_the_file_and_the_cause(save, cause):
     with pytest.raises(KinemimeError, match=rf"robot\.urdf.*{cause}"):
         read_robot(save(BAD[cause]))
+
+
+def two_links(inside):
+    return f'<robot><link name="a"/><link name="b"/>{joint("j", "a", "b", inside=inside)}</robot>'
+
+
+def test_an_origin_may_be_a_quaternion(save):
+    robot = read_robot(save(two_links('<origin xyz="1 2 3" quat_xyzw="0 0 1 1"/>')))
+    expected = [[0, -1, 0, 1], [1, 0, 0, 2], [0, 0, 1, 3], [0, 0, 0, 1]]
+    np.testing.assert_allclose(robot.links[1].pose, expected, atol=1e-12)
+    with pytest.raises(KinemimeError, match="both rpy and quat_xyzw"):
+        read_robot(save(two_links('<origin rpy="0 0 1" quat_xyzw="0 0 0 1"/>')))
+
+
+@pytest.mark.parametrize(
+    ("inside", "message"),
+    [
+        ('<origin ryp="0 0 1"/>', "ryp is unknown.*rpy"),
+        ('<mimic joint="gone"/>', 'no joint "gone", so "j" is taken as a motor'),
+    ],
+)
+def test_a_misspelling_is_warned_of(save, inside, message):
+    with pytest.warns(KinemimeWarning, match=message):
+        assert len(read_robot(save(two_links(inside))).motors) == 1
+
+
+def test_meshes_are_found_where_mujoco_is_told_they_are(save, tmp_path):
+    (tmp_path / "assets").mkdir()
+    (tmp_path / "assets/wedge.stl").write_bytes(binary_stl())
+    block = '<mujoco><compiler meshdir="assets"/></mujoco></robot>'
+    robot = read_robot(save(with_meshes('filename="wedge.stl"').replace("</robot>", block)))
+    assert [shape.kind for shape in robot.links[0].shapes] == ["mesh"]

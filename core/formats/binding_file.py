@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import KinemimeError
 from ..retarget.binding import Binding
 from ..roles import PARTS
-from .files import PathLike, read_text, write_text
+from .files import PathLike, write_text
 from .json_values import JsonFormat, Value
 
 FORMAT = JsonFormat(
@@ -18,7 +18,7 @@ FORMAT = JsonFormat(
 
 
 def read_binding(path: PathLike) -> Binding:
-    return binding_from_text(read_text(Path(path)), str(path))
+    return _binding(FORMAT.read(path))
 
 
 def write_binding(binding: Binding, path: PathLike) -> None:
@@ -40,7 +40,10 @@ def binding_to_text(binding: Binding) -> str:
 
 def binding_from_text(text: str, origin: str) -> Binding:
     """`origin` is what messages call the text."""
-    document = FORMAT.parse(text, origin)
+    return _binding(FORMAT.parse(text, origin))
+
+
+def _binding(document: Value) -> Binding:
     bones, links = (
         {role: name.text() for role, name in _stated(document[key])} for key in ("bones", "links")
     )

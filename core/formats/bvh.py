@@ -14,6 +14,9 @@ from .bvh_numbers import parse_numbers, parse_rows
 from .files import read_text
 
 FRAME_TIME_RANGE = (1e-5, 10.0)
+MAX_FRAMES = 2_000_000
+# Bones without channels cost nothing in the file, but seven numbers a frame once it is read.
+MAX_BONE_FRAMES = 50_000_000
 
 _COMMON_RATES = (
     *(12.0, 15.0, 24.0, 30.0, 48.0, 60.0, 72.0, 75.0, 90.0, 120.0, 144.0, 150.0, 180.0, 240.0),
@@ -60,7 +63,9 @@ def read_channels(path: Path) -> tuple[Hierarchy, Floats, float]:
     if not FRAME_TIME_RANGE[0] <= seconds <= FRAME_TIME_RANGE[1]:
         problem = f"the Frame Time is {seconds:g}, not the seconds a frame lasts, such as 0.033333"
         raise _header_error(path, text, at, problem)
-    return hierarchy, parse_rows(text, at, hierarchy.width, int(frames), path), _rate(seconds)
+    most = min(MAX_FRAMES, MAX_BONE_FRAMES // len(hierarchy.channels))
+    rows = parse_rows(text, at, hierarchy.width, int(frames), most, path)
+    return hierarchy, rows, _rate(seconds)
 
 
 def local_poses(hierarchy: Hierarchy, rows: Floats) -> tuple[Floats, Floats]:

@@ -14,6 +14,7 @@ from ..errors import KinemimeError, warn
 MAX_VALUE = 1e12
 
 _BATCH = 1024
+_LONGEST_LINE = 4 * 2**20
 _GLUED_MINUS = re.compile(r"(?<=[\d.])-")
 _DECIMAL_COMMA = re.compile(r",(?=\d)")
 _LINE = re.compile(r".*\n?")
@@ -38,9 +39,12 @@ def parse_numbers(text: str) -> list[float]:
     return values
 
 
-def parse_rows(text: str, start: int, width: int, promised: int, path: Path) -> Floats:
-    """(T, width) from the text after `start`. Only rows that exist take memory, not `promised`."""
-    values, counts, lines = _read_lines(text, start, path)
+def parse_rows(text: str, start: int, width: int, promised: int, most: int, path: Path) -> Floats:
+    """(T, width), with T at `most`, from the text after `start`.
+
+    Only rows that exist take memory, not `promised`.
+    """
+    values, counts, lines = _read_lines(text, start, width, most, path)
     if (counts != width).any():
         values = _regroup(values, counts, lines, width, promised, path)
     found, left_over = divmod(len(values), width)
@@ -59,29 +63,23 @@ def parse_rows(text: str, start: int, width: int, promised: int, path: Path) -> 
     return values[: found * width].reshape(found, width)
 
 
-def _read_lines(text: str, start: int, path: Path) -> tuple[Floats, Indices, Indices]:
+def _read_lines(
+    text: str, start: int, width: int, most: int, path: Path
+) -> tuple[Floats, Indices, Indices]:
     """Every number in order; and for each line that has any, how many and its line number."""
     blocks, counts, lines = [np.zeros(0)], [], []
-    repaired = []
-    numbered = _filled_lines(text, start)
+    repaired: list[int] = []
+    numbered, total = _filled_lines(text, start, path), 0
     while batch := list(islice(numbered, _BATCH)):
+        values, lengths = _read_batch(batch, repaired, path)
+        blocks.append(values)
+        counts += lengths
         lines += [number for number, _ in batch]
-        with suppress(ValueError):
-            block = np.loadtxt([line for _, line in batch], comments=None, ndmin=2)
-            if (np.abs(block) <= MAX_VALUE).all():
-                blocks.append(block.ravel())
-                counts += [block.shape[1]] * len(batch)
-                continue
-        for number, line in batch:
-            try:
-                blocks.append(np.array(parse_numbers(line)))
-            except ValueError as error:
-                raise KinemimeError(
-                    f"{path}, line {number}: {error}. Mend the value or export it again."
-                ) from None
-            counts.append(len(blocks[-1]))
-            if "," in line or _GLUED_MINUS.search(line):
-                repaired.append(number)
+        if (total := total + len(values)) > most * width:
+            raise KinemimeError(
+                f"{path}: over {most:,} frames, the most for a skeleton of its size. "
+                "Export it in parts, or at a lower frame rate."
+            )
     if repaired:
         warn(
             f"{path}, line {repaired[0]}: numbers with commas or with no space before a minus "
@@ -90,10 +88,36 @@ def _read_lines(text: str, start: int, path: Path) -> tuple[Floats, Indices, Ind
     return np.concatenate(blocks), np.array(counts, int), np.array(lines, int)
 
 
-def _filled_lines(text: str, start: int) -> Iterator[tuple[int, str]]:
+def _read_batch(
+    batch: list[tuple[int, str]], repaired: list[int], path: Path
+) -> tuple[Floats, list[int]]:
+    """The numbers of some lines, and how many each has. Mended lines are added to `repaired`."""
+    with suppress(ValueError):
+        block = np.loadtxt([line for _, line in batch], comments=None, ndmin=2)
+        if (np.abs(block) <= MAX_VALUE).all():
+            return block.ravel(), [block.shape[1]] * len(batch)
+    rows = []
+    for number, line in batch:
+        try:
+            rows.append(np.array(parse_numbers(line)))
+        except ValueError as error:
+            raise KinemimeError(
+                f"{path}, line {number}: {error}. Mend the value or export it again."
+            ) from None
+        if "," in line or _GLUED_MINUS.search(line):
+            repaired.append(number)
+    return np.concatenate(rows), [len(row) for row in rows]
+
+
+def _filled_lines(text: str, start: int, path: Path) -> Iterator[tuple[int, str]]:
     """Lines with their numbers, one at a time: a long take is never held twice as text."""
     for number, match in enumerate(_LINE.finditer(text, start), text.count("\n", 0, start) + 1):
         line = match[0].rstrip("\0\x1a")  # Padding, and the end-of-file mark of DOS.
+        if len(line) > _LONGEST_LINE:
+            raise KinemimeError(
+                f"{path}, line {number}: it is over {_LONGEST_LINE >> 20} MB long. "
+                "Put each frame on a line of its own."
+            )
         if not line.endswith("\n"):
             line = _without_cut_number(line)
         if line.strip() and not line.lstrip().startswith(("#", "//")):

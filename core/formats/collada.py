@@ -4,6 +4,7 @@ Its `up_axis` is ignored, as RViz and MoveIt ignore it: robots' files are writte
 """
 
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -14,9 +15,10 @@ from ..arrays import Floats, Indices
 from ..errors import KinemimeError
 from ..geometry import from_rotation_vectors, transform, unit
 from .files import read_text
-from .mesh_parts import MAX_NODES, Colour, Mesh, Part, as_colour, fan, joined, strip
+from .mesh_parts import MAX_NODES, Colour, Mesh, Part, TooLargeError, as_colour, fan, joined, strip
 
 _SURFACES = ("triangles", "polylist", "polygons", "trifans", "tristrips")
+_MAX_ELEMENTS = 2_000_000  # some exporters give each polygon one
 
 
 def read_collada(path: Path) -> Mesh:
@@ -28,9 +30,14 @@ def _parse(path: Path) -> Element:
         if defines:
             raise KinemimeError(f"{path}: its DOCTYPE defines entities. Export the mesh again.")
 
-    builder, parser = TreeBuilder(), expat.ParserCreate()
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        if next(elements) > _MAX_ELEMENTS:
+            raise TooLargeError
+        builder.start(tag, attributes)
+
+    builder, parser, elements = TreeBuilder(), expat.ParserCreate(), count(1)
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = builder.data, refuse_definitions
     try:
         parser.Parse(read_text(path).lstrip(), True)
@@ -57,9 +64,10 @@ class _Document:
         waiting: list[tuple[Element, Floats]] = [
             (scene, np.diag([metre, metre, metre, 1.0])) for scene in scenes
         ]
-        for visits, (node, pose) in enumerate(waiting):
-            if visits + len(waiting) > 2 * MAX_NODES:
-                raise ValueError
+        met = 0
+        for node, pose in waiting:
+            if (met := met + len(node)) > MAX_NODES:
+                raise TooLargeError
             for step in node:
                 pose = pose @ _step(step)
             below = [self._named["node", e.attrib["url"]] for e in node.findall("instance_node")]
@@ -71,6 +79,8 @@ class _Document:
                 geometry = self._named["geometry", instance.attrib["url"]]
                 if geometry not in self._surfaces:
                     self._surfaces[geometry] = list(self._read(geometry))
+                if (met := met + len(bound) + len(self._surfaces[geometry])) > MAX_NODES:
+                    raise TooLargeError
                 for vertices, faces, symbol in self._surfaces[geometry]:
                     yield Part(vertices, faces, self._colour(bound.get(symbol)), pose)
 

@@ -1,4 +1,4 @@
-"""Turning joints that follow other joints into joints that follow motors."""
+"""What ties a robot's parts together: joints that follow motors, and where links meet at rest."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from ..robot.model import Coupling, Joint
+from ..arrays import Floats
+from ..robot.kinematics import Kinematics
+from ..robot.model import Coupling, Joint, Robot
 from .xml_tree import Element
 
 _MAX_DEGREE = 16
@@ -45,3 +47,10 @@ def with_couplings(joints: Sequence[Joint], ties: Mapping[int, Tie]) -> tuple[Jo
             coupling = Coupling(leader, tuple(curve.coef.tolist()))
             coupled[index] = replace(joints[index], coupling=coupling)
     return tuple(coupled)
+
+
+def rest_link_poses(robot: Robot) -> Floats:
+    """(L, 4, 4) each link at rest, all in one frame."""
+    kinematics = Kinematics(robot)
+    poses: Floats = kinematics.rest_poses()[kinematics.body_of_link] @ kinematics.link_to_body
+    return poses

@@ -15,8 +15,9 @@ from ..design.model import DesignProblem, Parameter, ParameterKind
 from ..errors import KinemimeError
 from ..robot.model import Joint, Robot
 from ..settings import MAX_FPS
+from .bounds import check_parts
 from .design_targets import MM, KeyedTarget, keyed_target
-from .files import PathLike, read_text
+from .files import PathLike
 from .json_values import JsonFormat, Value
 from .robots import read_robot
 
@@ -87,7 +88,9 @@ def read_design_file(source: PathLike) -> DesignFile:
             f"of: {', '.join(design_examples())}."
         )
     path = Path(name) if is_file else _EXAMPLES / f"{name}.json"
-    content = FORMAT.parse(read_text(path), str(path))
+    content = FORMAT.read(path)
+    for key in ("targets", "change"):
+        check_parts(path, len(content[key].entries()), f"entries in {key}")
     robot = _with_limits(read_robot(beside(content["robot"])), content["motors"])
     fps = content["fps"].number(_FPS, 0.01, MAX_FPS)
     keyed = tuple(keyed_target(entry, robot, fps) for entry in content["targets"].entries())

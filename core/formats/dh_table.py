@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..errors import KinemimeError, suggest
 from ..geometry import FORWARD, UP, from_rotation_vectors, transform
 from ..robot.model import Joint, Link, Robot, Shape
 from .bounds import MAX_PARTS
+from .cells import number as cell_number
 
 Convention = Literal["standard", "modified"]
 
@@ -22,6 +24,7 @@ _KINDS: dict[str, Literal["hinge", "slide"] | None] = {
     **dict.fromkeys(("prismatic", "p", "slide"), "slide"),
     "fixed": None,
 }
+_SKIPPED = re.compile(r"[\s,;]*(#.*)?|sep=.")
 _LARGEST = 1e6
 _THICKNESS = 0.03  # of the limb's length
 
@@ -43,14 +46,15 @@ class DhRow(NamedTuple):
 def parse_dh(text: str, origin: str, unit: float = 1.0, degrees: bool = True) -> list[DhRow]:
     """The rows of a table whose lengths are in `unit` metres; `origin` names it in messages."""
     numbered = enumerate(text.splitlines(), 1)
-    lines = [(n, line) for n, line in numbered if line.strip(" \t,;")[:1] not in ("", "#")]
+    lines = [(n, line) for n, line in numbered if not _SKIPPED.fullmatch(line)]
     if not 2 <= len(lines) <= MAX_PARTS:
         raise KinemimeError(
             f"{origin}: this is not a Denavit-Hartenberg table. Begin with the line "
             f"name,a,alpha,d,theta,lower,upper and add a line for each joint, up to {MAX_PARTS}."
         )
     delimiter = next((mark for mark in ";\t," if mark in lines[0][1]), None)
-    header = [_ALIASES.get(cell.lower(), cell.lower()) for cell in _cells(lines[0][1], delimiter)]
+    headings = _cells(lines[0][1].rstrip(" \t,;"), delimiter)
+    header = [_ALIASES.get(cell.lower(), cell.lower()) for cell in headings]
     place = f"{origin}, line {lines[0][0]}"
     for column in header:
         if column not in _COLUMNS or header.count(column) > 1:
@@ -63,7 +67,7 @@ def parse_dh(text: str, origin: str, unit: float = 1.0, degrees: bool = True) ->
     rows: list[DhRow] = []
     for number, line in lines[1:]:
         cells, place = _cells(line, delimiter), f"{origin}, line {number}"
-        if len(cells) > len(header) or len(cells) <= max(map(header.index, _NEEDED)):
+        if any(cells[len(header) :]) or len(cells) <= max(map(header.index, _NEEDED)):
             raise KinemimeError(f"{place}: it has {len(cells)} cells. Give it {len(header)}.")
         given = {column: cell for column, cell in zip(header, cells, strict=False) if cell}
         row = _row({"name": f"joint_{len(rows) + 1}"} | given, place, unit, degrees)
@@ -115,11 +119,8 @@ def _cells(line: str, delimiter: str | None) -> list[str]:
 
 def _row(cells: dict[str, str], place: str, unit: float, degrees: bool) -> DhRow:
     def number(column: str, default: float = 0.0) -> float:
-        try:
-            value = float(cells[column].replace(",", ".")) if column in cells else default
-        except ValueError:
-            value = math.nan
-        if value != default and not abs(value) < _LARGEST:
+        value = cell_number(cells[column]) if column in cells else default
+        if value is None or (value != default and not abs(value) < _LARGEST):
             raise KinemimeError(f"{place}: {column} is {cells[column][:40]!r}. Give a number.")
         return value
 

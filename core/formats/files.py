@@ -13,7 +13,7 @@ from ..errors import KinemimeError
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1 << 30
-_CHUNK = 1 << 24
+_CHUNK = 1 << 16
 
 
 def read_bytes(path: Path) -> bytes:

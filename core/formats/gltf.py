@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from ..arrays import Floats
 from ..errors import KinemimeError
 from ..geometry import to_matrices, transform
-from .bounds import MAX_MESH_BYTES, check_size
+from .bounds import MAX_MESH_BYTES
 from .files import read_bytes
-from .mesh_parts import MAX_NODES, Colour, Mesh, Part, as_colour, fan, joined, strip
+from .mesh_parts import MAX_NODES, Colour, Mesh, Part, TooLargeError, as_colour, fan, joined, strip
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
@@ -35,6 +35,7 @@ class _Document:
         chunks = list(_chunks(content)) if content.startswith(b"glTF") else [content]
         self._json = json.loads(chunks[0])
         self._buffers = dict(enumerate(chunks[1:2]))
+        self._bytes = 0
         if any("compression" in name for name in self._json.get("extensionsRequired", ())):
             raise KinemimeError(f"{path}: it is compressed. Export it without Draco or meshopt.")
 
@@ -46,12 +47,14 @@ class _Document:
             below = {child for node in nodes for child in node.get("children", ())}
             tops = [index for index in range(len(nodes)) if index not in below]
         waiting: list[tuple[Any, Floats]] = [(nodes[index], _Z_UP) for index in tops]
+        met = 0
         for node, above in waiting:
-            if len(waiting) > MAX_NODES:
-                raise ValueError
+            primitives = self._json["meshes"][node["mesh"]]["primitives"] if "mesh" in node else ()
+            if len(waiting) + (met := met + len(primitives)) > MAX_NODES:
+                raise TooLargeError
             pose = above @ _pose(node)
             waiting += [(nodes[child], pose) for child in node.get("children", ())]
-            for each in self._json["meshes"][node["mesh"]]["primitives"] if "mesh" in node else ():
+            for each in primitives:
                 if (mode := each.get("mode", _TRIANGLES)) in (_TRIANGLES, _STRIP, _FAN):
                     yield self._part(each, mode, pose)
 
@@ -95,7 +98,10 @@ class _Document:
             if uri.startswith("data:"):
                 self._buffers[index] = base64.b64decode(uri.partition(",")[2])
             elif os.path.isfile(path := self._path.parent / unquote(uri)):  # noqa: PTH113
-                check_size(path, MAX_MESH_BYTES)
+                self._bytes += path.stat().st_size
+                if self._bytes > MAX_MESH_BYTES:
+                    most = MAX_MESH_BYTES >> 20
+                    raise KinemimeError(f"{self._path}: its buffers pass {most} MB. Simplify it.")
                 self._buffers[index] = read_bytes(path)
             else:
                 raise KinemimeError(f"{self._path}: {uri[:80]} is not beside it. Put it there.")

@@ -1,9 +1,6 @@
 """A motion graph, its clips included, as an npz archive of JSON and plain arrays."""
 
-import io
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, astuple
 from pathlib import Path
@@ -20,6 +17,7 @@ from ..human.animation import Animation, Skeleton
 from ..human.clip import Clip, Reading
 from ..roles import LEG, sided
 from ..settings import GraphSettings, check_fps
+from .arrays import read_arrays
 from .files import PathLike, read_bytes, replacing
 from .json_values import JsonFormat
 
@@ -38,26 +36,12 @@ def write_graph(graph: Graph, path: PathLike) -> None:
 
 
 def read_graph(path: PathLike) -> Graph:
-    packed = io.BytesIO(read_bytes(Path(path)))
+    if not read_bytes(Path(path)).startswith(b"PK"):
+        raise _damaged(str(path))
+    arrays = read_arrays(Path(path), _LARGEST)
     try:
-        with zipfile.ZipFile(packed) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _LARGEST:
-                raise KinemimeError(
-                    f"{path}: it unpacks to over {_LARGEST >> 30} GB. Use fewer clips."
-                )
-        packed.seek(0)
-        with np.load(packed, allow_pickle=False) as archive:
-            arrays = dict(archive)
         content = json.loads(arrays["json"].tobytes())
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        KeyError,
-        ValueError,
-        MemoryError,
-        RecursionError,
-    ):
+    except (AttributeError, KeyError, ValueError, RecursionError):
         raise _damaged(str(path)) from None
     return graph_from_data(content, arrays, str(path))
 
@@ -123,7 +107,7 @@ def graph_from_data(content: Any, arrays: Arrays, origin: str) -> Graph:
         graph = Graph(tuple(clips), moves, joins, GraphSettings(**content["settings"]))
         if _is_sound(graph):
             return graph
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError, KinemimeError):
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, KinemimeError):
         pass
     raise _damaged(origin)
 

@@ -2,16 +2,22 @@
 
 import json
 import math
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import KinemimeError, suggest
+from .bounds import MAX_JSON_BYTES, check_size
+from .files import PathLike, read_text
 
 _LARGEST = 1e9
+_DEEPEST = 32
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class Value:
     def text(self, default: str | None = None) -> str:
         if not self and default is not None:
             return default
-        if not isinstance(self.content, str) or "\0" in self.content:
+        if not isinstance(self.content, str) or _NOT_TEXT.search(self.content):
             raise self._wants("a name in quotes")
         return self.content
 
@@ -93,6 +99,9 @@ class Value:
         )
         if not (fits and values.size and values.dtype.kind in "if"):
             raise self._wants(what)
+        # Among numbers, numpy takes true for 1.
+        if bool in map(type, np.array(self.content, object).flat):
+            raise self._wants(what)
         if not (np.abs(values) <= _LARGEST).all():
             raise self._wants("numbers that are finite and under a billion")
         return values.astype(float)
@@ -130,15 +139,20 @@ class JsonFormat:
     def header(self) -> dict[str, Any]:
         return {"format": self.name, "version": self.version}
 
+    def read(self, path: PathLike) -> Value:
+        check_size(Path(path), MAX_JSON_BYTES)
+        return self.parse(read_text(Path(path)), str(path))
+
     def parse(self, text: str, origin: str) -> Value:
         try:
             content = json.loads(text, object_pairs_hook=lambda pairs: _each_once(pairs, origin))
         except json.JSONDecodeError as error:
-            raise KinemimeError(
-                f"{origin}, line {error.lineno}: not valid JSON ({error.msg}). Correct it."
-            ) from None
-        except (RecursionError, ValueError):
-            content = None
+            raise KinemimeError(f"{origin}, line {error.lineno}: {_syntax_fault(error)}") from None
+        except RecursionError:
+            raise _too_deep(origin) from None
+        except ValueError:
+            raise KinemimeError(f"{origin}: a number has too many digits. Correct it.") from None
+        _check_depth(content, origin)
         document = Value(origin, "", content)
         if not isinstance(content, dict) or content.get("format") != self.name:
             raise document.error(
@@ -155,17 +169,54 @@ class JsonFormat:
         return document
 
     def check_version(self, version: Any, origin: str) -> None:
-        if type(version) is not int or not 1 <= version <= self.version:
+        if type(version) not in (int, float) or version % 1 or version < 1:
+            raise KinemimeError(
+                f"{origin}: {self.noun} version {version!r:.40} is unknown: it is no whole number "
+                f'from 1. Write "version": {self.version}.'
+            )
+        if version > self.version:
             raise KinemimeError(
                 f"{origin}: {self.noun} version {version!r} is unknown to this Kinemime, which "
                 f"reads up to {self.version}. Update Kinemime."
             )
 
 
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    """Python's own words do not name the usual slips."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].lstrip()
+    if not rest:
+        return "not valid JSON (it ends early). Close its brackets, or copy it again."
+    if re.match(r",\s*[]}]", rest) or (before.endswith(",") and rest[0] in "]}"):
+        return "not valid JSON (a comma comes before a closing bracket). Remove the comma."
+    if rest.startswith(("//", "/*", "#", "```")):
+        return "not valid JSON (it allows no comments or fences). Remove this one."
+    if rest[0] in "'\u201c\u201d\u2018\u2019":
+        return 'not valid JSON (its quotes are plain double ones). Write " instead.'
+    if "escape" in error.msg:
+        return "not valid JSON (a backslash stands alone). Write / or two of them."
+    return f"not valid JSON ({error.msg}). Correct it."
+
+
+def _check_depth(content: Any, origin: str) -> None:
+    level = [content]
+    for _ in range(_DEEPEST + 1):
+        holders = [item for item in level if isinstance(item, (dict, list))]
+        if not holders:
+            return
+        level = [x for item in holders for x in (item.values() if isinstance(item, dict) else item)]
+    raise _too_deep(origin)
+
+
+def _too_deep(origin: str) -> KinemimeError:
+    return KinemimeError(f"{origin}: its brackets nest over {_DEEPEST} deep. Give another file.")
+
+
 def _each_once(pairs: list[tuple[str, Any]], origin: str) -> dict[str, Any]:
     """JSON's readers keep the last of two alike, and lose the first in silence."""
     content: dict[str, Any] = {}
     for key, value in pairs:
+        if _NOT_TEXT.search(key):
+            raise KinemimeError(f"{origin}: the name {key[:40]!r} is not text. Correct it.")
         if key in content:
             raise KinemimeError(f"{origin}: {key!r} stands twice in one pair of braces. Keep one.")
         content[key] = value

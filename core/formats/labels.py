@@ -9,11 +9,13 @@ def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     wanted, used = list(names), set(taken)
     reserved = set(wanted)
     result = []
+    tried: dict[str, int] = {}
     for name in wanted:
-        chosen, number = name, 1
+        chosen, number = name, tried.get(name, 1)
         while chosen in used or (number > 1 and chosen in reserved):
             number += 1
             chosen = f"{name}_{number}"
+        tried[name] = number
         used.add(chosen)
         result.append(chosen)
     return result

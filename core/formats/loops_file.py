@@ -9,9 +9,10 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry import length, to_matrices, to_quaternions, transform, turn_z_to, unit
-from ..robot.kinematics import Kinematics
 from ..robot.model import Closure, ClosureKind, Joint, Robot, Tendon
-from .files import PathLike, read_text, write_text
+from .bounds import check_parts
+from .couplings import rest_link_poses
+from .files import PathLike, write_text
 from .json_values import JsonFormat, Value
 
 FORMAT = JsonFormat(
@@ -30,8 +31,11 @@ def has_loops(robot: Robot) -> bool:
 
 
 def with_loops(robot: Robot, path: Path) -> Robot:
-    document = FORMAT.parse(read_text(path), str(path))
-    closures = [_closure(robot, entry) for entry in document["closures"].entries()]
+    document = FORMAT.read(path)
+    for key in ("closures", "tendons"):
+        check_parts(path, len(document[key].entries()), key)
+    poses = rest_link_poses(robot)
+    closures = [_closure(robot, poses, entry) for entry in document["closures"].entries()]
     tendons = [_tendon(robot, entry) for entry in document["tendons"].entries()]
     return replace(
         robot,
@@ -96,7 +100,7 @@ def _joints(robot: Robot, document: Value) -> tuple[Joint, ...]:
     return tuple(joints)
 
 
-def _closure(robot: Robot, entry: Value) -> Closure:
+def _closure(robot: Robot, poses: Floats, entry: Value) -> Closure:
     """What the file leaves out of the second link's end is where the first's lies at rest."""
     entry.members(
         ("name", "kind", "links", "point", "axis", "other_point", "other_axis", "rotation")
@@ -108,8 +112,6 @@ def _closure(robot: Robot, entry: Value) -> Closure:
     kind = cast(
         ClosureKind, entry["kind"].choice(get_args(ClosureKind)) if entry["kind"] else "ball"
     )
-    kinematics = Kinematics(robot)
-    poses = kinematics.rest_poses()[kinematics.body_of_link] @ kinematics.link_to_body
     to_second = np.linalg.inv(poses[second]) @ poses[first]
     near = transform(
         turn_z_to(_direction(entry["axis"], 3)) if kind == "hinge" else np.eye(3),

@@ -13,7 +13,7 @@ from .bounds import MAX_MESH_BYTES, check_size
 from .collada import read_collada
 from .files import read_bytes, read_text
 from .gltf import read_gltf
-from .mesh_parts import Colour, Mesh, Part, as_colour, joined
+from .mesh_parts import MAX_CORNERS, MAX_NODES, Colour, Mesh, Part, TooLargeError, as_colour, joined
 
 __all__ = ["STL_TRIANGLE", "Mesh", "read_mesh"]
 
@@ -36,6 +36,11 @@ def read_mesh(path: Path) -> Mesh:
     try:
         with np.errstate(all="ignore"):
             mesh = reader(path)
+    except TooLargeError:
+        raise KinemimeError(
+            f"{path}: its scene has over {MAX_NODES:,} parts or {MAX_CORNERS:,} corners. "
+            "Simplify it."
+        ) from None
     # A scene's parts name each other, and any of them may be absent or of the wrong kind.
     except (ValueError, ArithmeticError, LookupError, TypeError, AttributeError, RecursionError):
         raise _damaged(path, "a vertex or a face is malformed") from None
@@ -50,7 +55,10 @@ def _read_stl(path: Path) -> Mesh:
     content = read_bytes(path)
     count = int.from_bytes(content[_STL_HEADER - 4 : _STL_HEADER], "little")
     # Binary files may begin with "solid" too. Text in the count's place asks for gigabytes.
-    if count and len(content) >= _STL_HEADER + count * STL_TRIANGLE.itemsize:
+    room, spare = divmod(len(content) - _STL_HEADER, STL_TRIANGLE.itemsize)
+    if 0 < count <= room:
+        if not spare and content[_STL_HEADER + count * STL_TRIANGLE.itemsize :].strip(b"\0 "):
+            raise _damaged(path, f"its header gives {count} triangles, but it holds {room}")
         triangles = np.frombuffer(content, STL_TRIANGLE, count, _STL_HEADER)
         vertices = triangles["corners"].astype(np.float32).reshape(-1, 3)
     else:

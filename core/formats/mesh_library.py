@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from ..arrays import Floats
 from ..errors import KinemimeError, warn
+from .bounds import MAX_TRIANGLES
 from .mesh import Mesh, read_mesh
 
 _LONGEST_TAIL = 8
@@ -21,6 +22,7 @@ class MeshLibrary:
         self._read: dict[Path, Mesh | None] = {}
         self._scaled: dict[tuple[Path, bytes], Mesh] = {}
         self._problems: dict[str, str] = {}
+        self._triangles = 0
 
     def load(self, name: str, scale: Floats, folders: Sequence[Path]) -> Mesh | None:
         """The mesh at a path or URL, sought from each of `folders`; None if it cannot be had."""
@@ -43,6 +45,15 @@ class MeshLibrary:
         if key not in self._scaled:
             self._scaled[key] = mesh.scaled(scale)
         return self._scaled[key]
+
+    def count(self, mesh: Mesh) -> None:
+        """Note one use of a mesh. A small file can ask for a large one any number of times."""
+        self._triangles += max(len(mesh.faces), len(mesh.vertices) // 3)
+        if self._triangles > MAX_TRIANGLES:
+            raise KinemimeError(
+                f"{self._origin}: its meshes come to over {MAX_TRIANGLES:,} triangles. "
+                "Simplify them."
+            )
 
     def note_missing(self, name: str, problem: str) -> None:
         self._problems.setdefault(name, problem)

@@ -14,6 +14,10 @@ MAX_CORNERS = 30_000_000
 MAX_NODES = 100_000
 
 
+class TooLargeError(ValueError):
+    """A scene is past `MAX_NODES` or `MAX_CORNERS`."""
+
+
 class Mesh(NamedTuple):
     """(V, 3) vertices, not merged, and (F, 3) triangles.
 
@@ -57,7 +61,9 @@ def joined(parts: Iterable[Part]) -> Mesh:
     points, count, corners = [np.zeros((0, 3), np.float32)], 0, 0
     for part in parts:
         corners += part.faces.size + len(part.vertices)
-        if corners > MAX_CORNERS or ((part.faces < 0) | (part.faces >= len(part.vertices))).any():
+        if corners > MAX_CORNERS:
+            raise TooLargeError
+        if ((part.faces < 0) | (part.faces >= len(part.vertices))).any():
             raise ValueError
         if not len(part.faces):
             continue

@@ -10,7 +10,7 @@ from .files import PathLike
 from .loops_file import loops_path, with_loops
 from .mjcf import parse_mjcf
 from .urdf import parse_urdf
-from .xml_tree import read_xml
+from .xml_tree import read_xml, refuse_xacro
 
 _PRESETS = Path(__file__).parents[2] / "presets" / "robots"
 _PARSERS = {"robot": parse_urdf, "mujoco": parse_mjcf}
@@ -40,5 +40,6 @@ def read_robot(source: PathLike) -> Robot:
             "this is not a robot. Give a URDF file, which begins with <robot>, "
             "or an MJCF file, which begins with <mujoco>."
         )
+    refuse_xacro(document)
     robot = _PARSERS[document.tag](document)
     return with_loops(robot, loops) if (loops := loops_path(name)).is_file() else robot

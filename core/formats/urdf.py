@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.polynomial import Polynomial
@@ -9,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from ..arrays import Floats
 from ..errors import suggest, warn
-from ..geometry import transform
+from ..geometry import to_matrices, transform
 from ..robot.model import Joint, Link, Robot, Shape
 from .bounds import check_parts
 from .couplings import Tie, with_couplings
@@ -18,20 +19,30 @@ from .xml_tree import Element, by_name
 
 _MOVING = ("revolute", "continuous", "prismatic")
 _JOINT_TYPES = (*_MOVING, "fixed", "floating", "planar")
+# Of elements whose attributes have defaults, so that a misspelt one would pass.
+_ATTRIBUTES = {
+    "origin": ("xyz", "rpy", "quat_xyzw"),
+    "axis": ("xyz",),
+    "limit": ("lower", "upper", "effort", "velocity", "acceleration", "deceleration", "jerk"),
+    "mimic": ("joint", "multiplier", "offset"),
+}
 
 
 def parse_urdf(document: Element) -> Robot:
     """The robot of a <robot> element."""
-    _refuse_xacro(document)
     link_elements = by_name(document.find_all("link"))
     joint_elements = by_name(document.find_all("joint"))
     if not link_elements:
         raise document.error("it has no <link>. Give the robot's whole description.")
-    check_parts(document.path, len(link_elements))
+    check_parts(document.path, max(len(link_elements), len(joint_elements)))
     joint_above, children = _tree(link_elements, joint_elements)
     root, bolted = _root(link_elements, joint_above, children)
 
+    _warn_of_strays([*link_elements.values(), *joint_elements.values()])
     meshes = MeshLibrary(document.path)
+    # MuJoCo's users name the meshes' folder in a block of its own.
+    folder = document.find("mujoco").find("compiler").text("meshdir", ".").replace("\\", "/")
+    folders = [*dict.fromkeys([document.path.parent, document.path.parent / folder])]
     palette = {
         material.text("name", ""): material
         for material in document.find_all("link", "visual", "material")
@@ -45,7 +56,7 @@ def parse_urdf(document: Element) -> Robot:
             raise above.error("only the root can float. Make this joint fixed, or remove it.")
         link = Link(name, parent, _origin(above) if above else np.eye(4))
         link = _with_inertia(link, link_elements[name].find("inertial"))
-        links.append(_with_shapes(link, link_elements[name], palette, meshes))
+        links.append(_with_shapes(link, link_elements[name], palette, meshes, folders))
 
     index_of = {link.name: index for index, link in enumerate(links)}
     joints = [
@@ -60,16 +71,15 @@ def parse_urdf(document: Element) -> Robot:
     return Robot(name, str(document.path), tuple(links), coupled, bolted)
 
 
-def _refuse_xacro(document: Element) -> None:
-    # Simulators' blocks are not read, and often keep a substitution for launch time.
-    for block in document.children:
-        for element in block.walk() if block.tag in ("link", "joint") else [block]:
-            values = " ".join(element.attributes.values())
-            if element.tag.startswith("xacro:") or "${" in values or "$(" in values:
-                raise element.error(
-                    "this is a xacro template. Expand it first (pip install xacro): "
-                    f'xacro "{document.path.name}" -o expanded.urdf'
-                )
+def _warn_of_strays(blocks: list[Element]) -> None:
+    for element in (element for block in blocks for element in block.walk()):
+        valid = _ATTRIBUTES.get(element.tag, element.attributes)
+        for key in element.attributes:
+            # A prefix marks another tool's attribute.
+            if key not in valid and ":" not in key:
+                problem = f"{key[:40]} is unknown, and ignored. {suggest(key, valid)}"
+                warn(str(element.error(problem)))
+                return
 
 
 def _tree(
@@ -130,7 +140,13 @@ def _descend(root: str, children: dict[str, list[str]]) -> list[tuple[str, int]]
 
 def _origin(element: Element) -> Floats:
     origin = element.find("origin")
-    rotation = Rotation.from_euler("xyz", origin.numbers("rpy", (0, 0, 0))).as_matrix()
+    if "quat_xyzw" not in origin.attributes:
+        rotation = Rotation.from_euler("xyz", origin.numbers("rpy", (0, 0, 0))).as_matrix()
+    elif "rpy" in origin.attributes:
+        raise origin.error("it has both rpy and quat_xyzw. Keep one orientation.")
+    else:
+        given = origin.numbers("quat_xyzw", (0, 0, 0, 1))
+        rotation = to_matrices(origin.normalised("quat_xyzw", given))
     return transform(rotation, origin.numbers("xyz", (0, 0, 0)))
 
 
@@ -175,14 +191,20 @@ def _without_blank_ranges(joints: list[Joint], document: Element) -> list[Joint]
 
 def _mimics(joints: list[Joint], elements: dict[str, Element]) -> dict[int, Tie]:
     index_of = {joint.name: index for index, joint in enumerate(joints)}
-    ties = {}
+    ties, strays = {}, []
     for name, index in index_of.items():
         for mimic in elements[name].find_all("mimic"):
             leader = mimic.text("joint")
+            if leader not in elements:
+                problem = f'there is no joint "{leader}", so "{name}" is taken as a motor.'
+                strays.append(mimic.error(f"{problem} {suggest(leader, index_of)}"))
+                continue
             if leader not in index_of:
                 raise mimic.error(f'"{leader}" is no moving joint. {suggest(leader, index_of)}')
             curve = Polynomial([mimic.number("offset"), mimic.number("multiplier", 1.0)])
             ties[index] = Tie(index_of[leader], curve, mimic)
+    if strays:
+        warn(f"{strays[0]} Such joints: {len(strays)} in all.")
     return ties
 
 
@@ -198,13 +220,21 @@ def _with_inertia(link: Link, inertial: Element) -> Link:
 
 
 def _with_shapes(
-    link: Link, element: Element, palette: dict[str, Element], meshes: MeshLibrary
+    link: Link,
+    element: Element,
+    palette: dict[str, Element],
+    meshes: MeshLibrary,
+    folders: list[Path],
 ) -> Link:
     shapes, missing = [], []
     for part in element.find_all("visual") + element.find_all("collision"):
         visible = part.tag == "visual"
         for solid in part.find("geometry").children:
-            found = _mesh(solid, meshes, visible) if solid.tag == "mesh" else [_primitive(solid)]
+            found = (
+                _mesh(solid, meshes, folders, visible)
+                if solid.tag == "mesh"
+                else [_primitive(solid)]
+            )
             if not found:
                 missing.append(solid.text("filename"))
             for shape in found:
@@ -214,13 +244,14 @@ def _with_shapes(
     return replace(link, shapes=tuple(shapes), missing_meshes=tuple(dict.fromkeys(missing)))
 
 
-def _mesh(solid: Element, meshes: MeshLibrary, visible: bool) -> list[Shape]:
+def _mesh(solid: Element, meshes: MeshLibrary, folders: list[Path], visible: bool) -> list[Shape]:
     """A visible mesh gives a shape for each of its own colours; a missing one gives none."""
     scale = solid.array("scale")
     scale = scale.repeat(3) if len(scale) == 1 else solid.numbers("scale", (1, 1, 1))
-    mesh = meshes.load(solid.text("filename"), scale, [solid.path.parent])
+    mesh = meshes.load(solid.text("filename"), scale, folders)
     if mesh is None:
         return []
+    meshes.count(mesh)
     patches = mesh.by_colour() if visible else [(mesh, None)]
     return [Shape("mesh", vertices=m.vertices, faces=m.faces, colour=own) for m, own in patches]
 

@@ -64,7 +64,7 @@ class Element:
     def choice(self, key: str, valid: Collection[str], default: str | None = None) -> str:
         value = self.text(key, default)
         if value not in valid:
-            raise self.error(f'{key}="{value}" is unknown. {suggest(value, valid)}')
+            raise self.error(f'{key}="{value[:200]}" is unknown. {suggest(value[:200], valid)}')
         return value
 
     def array(self, key: str, largest: float = _MAX_NUMBER) -> Floats:
@@ -149,6 +149,20 @@ def read_xml(path: Path) -> Element:
             f"{path}, line {error.lineno}: not valid XML ({cause}). {remedy}"
         ) from None
     return open_elements[0].children[0]
+
+
+def refuse_xacro(document: Element) -> None:
+    # A URDF's blocks for simulators are not read, and often keep a substitution for launch time.
+    for block in document.children:
+        is_read = document.tag != "robot" or block.tag in ("link", "joint")
+        for element in block.walk() if is_read else [block]:
+            values = " ".join(element.attributes.values())
+            if element.tag.startswith("xacro:") or "${" in values or "$(" in values:
+                suffix = "urdf" if document.tag == "robot" else "xml"
+                raise element.error(
+                    "this is a xacro template. Expand it first (pip install xacro): "
+                    f'xacro "{document.path.name}" -o expanded.{suffix}'
+                )
 
 
 def by_name(elements: Sequence[Element]) -> dict[str, Element]:

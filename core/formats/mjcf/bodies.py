@@ -38,8 +38,8 @@ class Tree:
         # By name: the link, and the (4, 4) site to that link.
         self.sites: dict[str, tuple[int, Floats]] = {}
         worlds = document.root.find_all("worldbody")
-        self._link_names = document.names("body")
-        self._joint_names = document.names(*_JOINT_TAGS)
+        self._link_names = set(document.names("body"))
+        self._joint_names = set(document.names(*_JOINT_TAGS))
         parts = [part for world in worlds for part in self._parts(world, np.eye(4), MAIN_CLASS)]
         tops = [part for part in parts if part.element.tag == "body"]
         if not tops:

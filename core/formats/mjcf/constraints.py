@@ -9,9 +9,9 @@ from numpy.polynomial import Polynomial
 from ...arrays import Floats
 from ...errors import warn
 from ...geometry import to_matrices, transform
-from ...robot.kinematics import Kinematics
 from ...robot.model import Closure, Joint, Link, Robot, Tendon
-from ..couplings import Tie, with_couplings
+from ..bounds import check_parts
+from ..couplings import Tie, rest_link_poses, with_couplings
 from ..xml_tree import Element
 from .document import Document, is_true
 from .tendons import fixed_tendons, taut_tendons, tendon_equality
@@ -26,8 +26,9 @@ def with_equalities(document: Document, robot: Robot, sites: Sites) -> Robot:
     known = document.names("joint")
     ties: dict[int, Tie] = {}
     closures: list[Closure] = []
-    unheld = []
-    for equality in _active(document):
+    unheld, active = [], _active(document)
+    poses = rest_link_poses(robot) if active else np.zeros((0, 4, 4))
+    for equality in active:
         found: Closure | Tendon | bool | None = None
         if equality.tag == "joint":
             keys = ("joint1", "joint2") if equality.text("joint2", "") else ("joint1",)
@@ -39,7 +40,7 @@ def with_equalities(document: Document, robot: Robot, sites: Sites) -> Robot:
             if found := tendon_equality(equality, _polynomial(equality), tendons):
                 held[found.name] = found
         elif equality.tag in ("connect", "weld") and (
-            found := _closure(equality, document, robot, sites)
+            found := _closure(equality, document, robot, sites, poses)
         ):
             twins = sum(other.name.startswith(found.name) for other in closures)
             closures.append(replace(found, name=f"{found.name}_{twins + 1}") if twins else found)
@@ -72,6 +73,7 @@ def excluded_pairs(document: Document, links: Sequence[Link]) -> frozenset[tuple
 
 def _active(document: Document) -> list[Element]:
     stated = [child for block in document.root.find_all("equality") for child in block.children]
+    check_parts(document.root.path, len(stated), "equalities")
     resolved = [document.resolved(equality, kind="equality") for equality in stated]
     return [equality for equality in resolved if is_true(equality, "active", True)]
 
@@ -81,7 +83,9 @@ def _polynomial(equality: Element) -> Polynomial:
     return Polynomial(np.concatenate([given, np.array([0, 1, 0, 0, 0])[len(given) :]]))
 
 
-def _closure(equality: Element, document: Document, robot: Robot, sites: Sites) -> Closure | None:
+def _closure(
+    equality: Element, document: Document, robot: Robot, sites: Sites, poses: Floats
+) -> Closure | None:
     """None where an end is not on the robot. The world is, if the robot is bolted to it."""
     places = {name: (index, np.eye(4)) for index, name in enumerate(robot.link_names)}
     if robot.bolted:
@@ -96,8 +100,6 @@ def _closure(equality: Element, document: Document, robot: Robot, sites: Sites) 
         return None
     (first, near), (second, far) = (ends[name] for name in names)
     if not by_site:
-        kinematics = Kinematics(robot)
-        poses = kinematics.rest_poses()[kinematics.body_of_link] @ kinematics.link_to_body
         far_to_near = np.linalg.inv(poses[first]) @ poses[second]
         anchor = transform(np.eye(3), equality.numbers("anchor", (0, 0, 0)))
         relative = equality.numbers("relpose", (0, 1, 0, 0, 0, 0, 0))

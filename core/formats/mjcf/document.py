@@ -11,8 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from ...arrays import Floats
 from ...geometry import across, cross, from_rotation_vectors, to_matrices, transform, turn_z_to
-from ..bounds import MAX_DEPTH, check_parts
-from ..xml_tree import Element, by_name, read_xml
+from ..bounds import MAX_DEPTH, MAX_ELEMENTS, MAX_XML_BYTES, check_parts
+from ..xml_tree import Element, by_name, read_xml, refuse_xacro
 
 MAIN_CLASS = "main"
 
@@ -32,7 +32,8 @@ class Document:
 
     def __init__(self, root: Element) -> None:
         self.root = root
-        _expand_includes(root, root.path.parent, {root.path.resolve()}, 0)
+        self._names: dict[tuple[str, ...], frozenset[str]] = {}
+        _expand_includes(root, root.path.parent, _Included(root), 0)
         self.compiler = root.find("compiler")
         for block in root.find_all("compiler"):
             self.compiler = _overlaid(self.compiler.attributes, block)
@@ -47,7 +48,7 @@ class Document:
             raise self.compiler.error("eulerseq is unknown. Give three of x, y, z, X, Y and Z.")
         self._classes: dict[str, dict[str, dict[str, str]]] = {MAIN_CLASS: {}}
         for block in root.find_all("default"):
-            self._add_class(block, MAIN_CLASS)
+            self._add_class(block, MAIN_CLASS, is_top=True)
 
     def resolved(self, element: Element, inherited: str = MAIN_CLASS, kind: str = "") -> Element:
         """The element, with what its class says of its `kind` (by default, its tag) filled in."""
@@ -58,12 +59,15 @@ class Document:
         """The class that a body or frame hands to what it holds."""
         return element.choice("childclass", self._classes, element.text("class", inherited))
 
-    def names(self, *tags: str) -> set[str]:
+    def names(self, *tags: str) -> frozenset[str]:
         """The names of all such elements in the world, scenery included."""
-        worlds = self.root.find_all("worldbody")
-        elements = [element for world in worlds for element in world.walk() if element.tag in tags]
-        check_parts(self.root.path, len(elements))
-        return set(by_name([element for element in elements if element.text("name", "")]))
+        if tags not in self._names:
+            worlds = self.root.find_all("worldbody")
+            found = [each for world in worlds for each in world.walk() if each.tag in tags]
+            if tags != ("site",):
+                check_parts(self.root.path, len(found))
+            self._names[tags] = frozenset(by_name([e for e in found if e.text("name", "")]))
+        return self._names[tags]
 
     def pose(self, element: Element) -> Floats:
         """(4, 4) element to the body or frame that holds it."""
@@ -94,8 +98,7 @@ class Document:
             return turn_z_to(element.normalised(form, element.numbers(form, (0, 0, 1))))
         return quaternion(element, "quat") if form else np.eye(3)
 
-    def _add_class(self, block: Element, parent: str) -> None:
-        is_top = block in self.root.children
+    def _add_class(self, block: Element, parent: str, is_top: bool = False) -> None:
         name = MAIN_CLASS if is_top else block.text("class")
         if not is_top and name in self._classes:
             raise block.error(f'there is already a class "{name}". Rename one of them.')
@@ -131,7 +134,31 @@ def _overlaid(defaults: dict[str, str], element: Element) -> Element:
     return replace(element, attributes=merged)
 
 
-def _expand_includes(element: Element, folder: Path, seen: set[Path], depth: int) -> None:
+class _Included:
+    """The files of a model, which together keep to the limits of one."""
+
+    def __init__(self, root: Element) -> None:
+        self._paths = {root.path.resolve()}
+        self._bytes, self._elements = root.path.stat().st_size, sum(1 for _ in root.walk())
+
+    def read(self, include: Element, path: Path) -> Element:
+        if path.resolve() in self._paths:
+            name = include.text("file")
+            raise include.error(f"{name} is included twice, or in a circle. Include it once.")
+        self._paths.add(path.resolve())
+        root = read_xml(path)
+        self._bytes += path.stat().st_size
+        self._elements += sum(1 for _ in root.walk())
+        if self._bytes > MAX_XML_BYTES or self._elements > MAX_ELEMENTS:
+            raise include.error(
+                f"with its includes the model is over {MAX_XML_BYTES >> 20} MB or "
+                f"{MAX_ELEMENTS:,} elements. Keep only the robot in it."
+            )
+        refuse_xacro(root)
+        return root
+
+
+def _expand_includes(element: Element, folder: Path, seen: _Included, depth: int) -> None:
     if depth > MAX_DEPTH:
         raise element.error(f"elements and includes nest over {MAX_DEPTH} deep. Flatten them.")
     children = []
@@ -144,10 +171,7 @@ def _expand_includes(element: Element, folder: Path, seen: set[Path], depth: int
         path = next(filter(os.path.isfile, (folder / name, child.path.parent / name)), None)
         if path is None:
             raise child.error(f"there is no file {folder / name}. Put it there.")
-        if path.resolve() in seen:
-            raise child.error(f"{name} is included twice, or in a circle. Include it once.")
-        seen.add(path.resolve())
-        included = read_xml(path)
+        included = seen.read(child, path)
         _expand_includes(included, folder, seen, depth + 1)
         children += included.children
     element.children = children

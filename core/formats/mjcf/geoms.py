@@ -53,6 +53,7 @@ class Geoms:
             mesh = self._mesh(self.asset(geom))
             if mesh is None:
                 return None
+            self.library.count(mesh)
             shape = Shape("mesh", pose=pose, vertices=mesh.vertices, faces=mesh.faces)
         else:
             shape = _primitive(geom, _KINDS[kind], pose)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.polynomial import Polynomial
 
 from ...robot.model import Robot, Tendon
+from ..bounds import check_parts
 from ..xml_tree import Element
 from .document import Document, is_true
 
@@ -62,7 +63,9 @@ def tendon_equality(
 
 
 def _elements(document: Document) -> dict[str, Element]:
+    fixed = document.root.find_all("tendon", "fixed")
+    check_parts(document.root.path, len(fixed), "tendons")
     return {
         element.text("name", "") or f"tendon_{number}": document.resolved(element, kind="tendon")
-        for number, element in enumerate(document.root.find_all("tendon", "fixed"), 1)
+        for number, element in enumerate(fixed, 1)
     }
