@@ -9,6 +9,7 @@ from bpy.props import FloatProperty, FloatVectorProperty, StringProperty
 from ..core import Clip, KinemimeError, capture, read_motion
 from ..core.formats.motions import MOTION_SUFFIXES
 from ..scene import stage
+from ..scene.court import court_parts
 from ..scene.person import add_person
 from ..scene.timeline import show_frames
 from .base import FileStep, Step
@@ -47,6 +48,8 @@ def make_source(
     """Add the person as the source, `look` at them, and say so."""
     bench = workbench(context)
     stage.hide_replaced(bench.source)
+    for part in court_parts(scene):  # its net would stand between the eye and the new person
+        stage.hide(part)
     person, leg = add_person(scene, clip), clip.figure.leg_length
     stage.stand_beside(person, None, 1.0, stage.GAP * leg)
     bench.source = person

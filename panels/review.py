@@ -88,7 +88,6 @@ class ReviewPanel(ForBody):
         row.operator("kinemime.review", icon="FILE_REFRESH")
         row.prop(bench, "show_markers", text="", icon="MARKER_HLT")
         row.prop(bench, "show_contacts", text="", icon="MOD_DYNAMICPAINT")
-        layout.operator("kinemime.repair", icon="MODIFIER")
         layout.operator("kinemime.report", icon="GRAPH")
 
 

@@ -22,8 +22,6 @@ class RobotPanel(Section):
         row.operator("kinemime.import_robot", icon="IMPORT")
         row.menu(PresetsMenu.bl_idname, text="", icon="PRESET")
         layout.prop(bench, "robot", text="", icon="ARMATURE_DATA")
-        if bench.robot:
-            layout.operator("kinemime.import_robot_motion", icon="ACTION")
         if bench.robot and bench.hands.alone:
             paragraph(layout, context, "A hand with no body. Move it under Hands.", "VIEW_PAN")
         if bench.robot and (fault := fault_of(bench.robot)):
@@ -105,6 +103,17 @@ class RiggingPanel(Folded):
         layout.operator("kinemime.export_urdf", icon="EXPORT")
 
 
+class ItsMotionPanel(Folded):
+    bl_idname = "KINEMIME_PT_its_motion"
+    bl_label = "Motion from Other Tools"
+    bl_parent_id = RobotPanel.bl_idname
+
+    def fill(self, layout: Any, context: bpy.types.Context, bench: Any) -> None:
+        column = layout.column(align=True)
+        column.operator("kinemime.import_robot_motion", icon="IMPORT")
+        column.operator("kinemime.repair", icon="MODIFIER")
+
+
 def _choose_bone(layout: Any, obj: Any) -> Any:
     """Draw a picker for the robot's active bone, and return its pose bone if there is one."""
     if obj is None or obj.type != "ARMATURE" or obj.mode == "EDIT" or obj.pose is None:
@@ -137,4 +146,4 @@ def _draw_joint(layout: Any, bone: Any, each: Freedom) -> None:
         layout.operator("kinemime.set_speed").joint = bone.name
 
 
-CLASSES = (RobotPanel, JointsPanel, LoopsPanel, TablesMenu, RiggingPanel)
+CLASSES = (RobotPanel, JointsPanel, LoopsPanel, TablesMenu, RiggingPanel, ItsMotionPanel)

@@ -50,8 +50,12 @@ class ServosPanel(Folded):
 
 def _reading(obj: Any, servo_map: ServoMap, index: int) -> str:
     """What the servo is sent for the present pose, to hold against the real one."""
-    alone = ServoMap(servo_map.robot, (servo_map.servos[index],), "This pose")
-    return f"Position in this pose: {alone.positions(pose_of(obj)[1][None])[0, 0]}"
+    alone = ServoMap(servo_map.robot, (servo_map.servos[index],), servo_map.origin)
+    values = pose_of(obj)[1][None]
+    try:
+        return f"Position in this pose: {alone.positions(values)[0, 0]}"
+    except KinemimeError:
+        raise KinemimeError("This pose is out of the servo's reach.") from None
 
 
 CLASSES = (ServoList, ServosPanel)

@@ -15,9 +15,13 @@ _LINE, _SHORT_SERVICE, _MARGIN = 0.04, 1.98, 0.46
 _NET_TOP, _NET_DEPTH, _NET_MESH = 1.55, 0.76, 0.095
 
 
+def court_parts(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    return [obj for obj in scene.objects if records.has(obj, "court")]
+
+
 def add_court(scene: bpy.types.Scene, scale: float) -> bpy.types.Object:
     """In place of any earlier one. `scale` is the robot's travel for each metre of the person's."""
-    for old in [obj for obj in scene.objects if records.has(obj, "court")]:
+    for old in court_parts(scene):
         bpy.data.objects.remove(old)
     court = bpy.data.objects.new("Court", None)
     court.scale, court.empty_display_size = (scale, scale, scale), 0.2

@@ -284,7 +284,9 @@ def test_the_biped_reaches_the_corners_of_the_drawn_court(scene):
         assert np.linalg.norm(hips - scale * corner, axis=1).min() < leg / 2
     assert np.linalg.norm(hips[-1]) < leg / 2
     assert scene.objects["Court net"].dimensions.z == pytest.approx(1.55 * scale, rel=1e-3)
+    assert scene.objects["Court net"].visible_get()
     ops.import_motion(filepath="wave")
+    assert not scene.objects["Court net"].visible_get()
     scene.kinemime.moves.side_step = scene.kinemime.source
     assert_refused(ops.footwork, "goes nowhere")
 
