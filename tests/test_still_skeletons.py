@@ -26,6 +26,7 @@ def at_rest(animation):
         "mixamo_walk_in_circle",
         "mixamo_underscore_anim",
         "tennis_backhand",
+        "accad_Male1_B3_Walk",
     ],
 )
 def test_limbs_at_rest_are_those_in_motion(name):

@@ -85,9 +85,24 @@ def _limb_roles(body: Body, chosen: Mapping[str, int]) -> dict[str, int]:
     left, right = legs.limbs[::order]
     roles = dict(zip(sided(*LEG), (*left, *right), strict=True))
     if arms:
-        left, right = arms.limbs[:: order if dot(arms.width, legs.width).mean() >= 0 else -order]
+        left, right = arms.limbs[:: order if _in_like_order(body, arms, legs) else -order]
         roles.update(zip(sided(*ARM), (*left, *right), strict=True))
     return roles
+
+
+def _named_order(body: Body, pair: Pair) -> int:
+    """Above zero if the names put the left limb first, below if the right."""
+    first, second = ([body.names[bone] for bone in limb] for limb in pair.limbs)
+    return side_in(first) - side_in(second)
+
+
+def _in_like_order(body: Body, arms: Pair, legs: Pair) -> bool:
+    """Whether the first arm is on the first leg's side.
+
+    Some skeletons are a heap of bones until they are posed, so in a still one names come first.
+    """
+    named = 0 if body.flexes else _named_order(body, arms) * _named_order(body, legs)
+    return bool((named or dot(arms.width, legs.width).mean()) >= 0)
 
 
 def _first_is_left(body: Body, legs: Pair) -> bool:
@@ -99,13 +114,13 @@ def _first_is_left(body: Body, legs: Pair) -> bool:
         vote += dot(cross(unit(body.span(hip, knee)), shin), sideways).mean()
         if toe is not None:
             vote += dot(cross(unit(body.span(ankle, toe)), shin), sideways).mean()
-    first, second = ([body.names[bone] for bone in limb] for limb in legs.limbs)
-    named = side_in(first) - side_in(second)
+    named = _named_order(body, legs)
     if abs(vote) < 0.1:
         vote = named or vote
     elif vote * named < 0:
+        hip = legs.limbs[0 if vote > 0 else 1][0]
         warn(
-            f"{body.animation.name}: {(first if vote > 0 else second)[0]!r} is on the body's left, "
+            f"{body.animation.name}: {body.names[hip]!r} is on the body's left, "
             "against its name; the file may be mirrored. The shape of the body is followed."
         )
     return bool(vote >= 0)

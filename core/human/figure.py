@@ -30,6 +30,7 @@ from .anatomy import HumanAnatomy
 from .animation import Animation
 
 _TOE_DIP = 0.42  # radians from the ankle down to the toe, for a foot that is never seen flat
+_SPUN = 0.6  # cosine to which a foot must face both ways to count as spun
 # In leg lengths:
 _SOLE_UNDER_TOE = 0.02
 _LOWEST_ANKLE = 0.06
@@ -136,6 +137,8 @@ def measure_figure(animation: Animation, anatomy: HumanAnatomy) -> Figure:
             frames[f"{side}_hand"] = _hand_frame(points, turns, side, hinge, hand)
     if "head" in points:
         frames["head"] = _head_frame(turns["head"], frames["chest"])
+    for side in SIDES:
+        turns[f"{side}_ankle"] = _unspun_foot(points, turns, side)
     dips = []
     for side, flat in zip(SIDES, _flat_weights(points, turns, animation.fps, leg), strict=True):
         ankle = points[f"{side}_ankle"]
@@ -231,6 +234,26 @@ def _head_frame(head: Floats, chest: Floats) -> Floats:
     """The head is taken to face where the chest does, on average, while the trunk is upright."""
     upright = 1e-3 + smoothstep(chest[:, 2, 2], 0.7, 0.95)
     return frame_from(_held(head, chest[..., 1], upright), _held(head, chest[..., 2], upright))
+
+
+def _unspun_foot(points: Mapping[str, Floats], turns: Mapping[str, Floats], side: str) -> Floats:
+    """(T, 3, 3) the ankle's turns, less the half turns about the foot that swapped markers leave.
+
+    The leg's left keeps to one side of a real foot, whichever way that bone's axes lie.
+    """
+    foot = turns[f"{side}_ankle"]
+    if f"{side}_toe" not in points:
+        return foot
+    along = unrotate(foot, unit(points[f"{side}_toe"] - points[f"{side}_ankle"]))
+    hip_line = unit(points["left_hip"] - points["right_hip"])
+    # Two witnesses, as the shin's bone may be the one that spins.
+    left = across(unrotate(foot, hip_line + _held(turns[f"{side}_knee"], hip_line)) / 2, along)
+    leaning = left @ np.linalg.eigh(left.T @ left)[1][:, -1]
+    if min(leaning.max(), -leaning.min()) < _SPUN:
+        return foot
+    spun = leaning * np.median(leaning) < 0
+    half_turns = 2 * along[:, :, None] * along[:, None] - np.eye(3)
+    return np.where(spun[:, None, None], foot @ half_turns, foot)
 
 
 def _flat_weights(
