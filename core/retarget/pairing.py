@@ -13,7 +13,7 @@ from ..human.anatomy import find_anatomy
 from ..human.animation import Animation
 from ..human.clip import Clip
 from ..human.figure import Figure
-from ..robot.anatomy import find_robot_anatomy, unbound_motors
+from ..robot.anatomy import crosswise_links, find_robot_anatomy, unbound_motors
 from ..robot.hands import is_only_hands
 from ..robot.model import Robot
 from .binding import Binding
@@ -24,8 +24,8 @@ def bind(clip: Clip, robot: Robot) -> Binding:
     """The binding that the shapes of the skeleton and of the robot suggest."""
     if is_only_hands(robot):
         raise KinemimeError(
-            f'{robot.origin}: this is a hand with no body. Move it with "kinemime hand", or the '
-            "Hands panel."
+            f"{robot.origin}: this is a hand with no body, or a single arm; a body needs two legs "
+            'or two arms. Move its fingers or gripper with "kinemime hand", or the Hands panel.'
         )
     links = find_robot_anatomy(robot)
     if robot.bolted and "left_hip" in links:
@@ -37,6 +37,11 @@ def bind(clip: Clip, robot: Robot) -> Binding:
         warn(
             f"{robot.origin}: these motors belong to no limb that was found, and stay still: "
             f"{', '.join(idle)}."
+        )
+    if crosswise := crosswise_links(robot, links):
+        warn(
+            f"{robot.origin}: the shapes of {', '.join(crosswise)} lie across their limbs, so "
+            "soles and collisions will be wrong. If its meshes have Y up, turn them to Z up."
         )
     return Binding(bones=clip.bone_names, links=links, fixed_base="left_hip" not in links)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import KinemimeError
-from ..geometry import FORWARD, LEFT, UP, across, dot, length, unit
+from ..geometry import FORWARD, LEFT, UP, across, dot, length, place, unit
 from ..roles import ARM, LEG, ROBOT_ROLES, SIDES, legs_in, side_in
 from ..trees import lineage, subtree
 from .chains import ALONG, Chain, ChainPair, largest_pairs
@@ -14,6 +14,7 @@ from .kinematics import ROOT_FREEDOMS
 from .linkage import linkage_of
 from .model import Robot
 from .rest import RestShape
+from .solids import known_solids
 
 
 def find_robot_anatomy(robot: Robot) -> dict[str, str]:
@@ -22,14 +23,11 @@ def find_robot_anatomy(robot: Robot) -> dict[str, str]:
     pairs = largest_pairs(rest)
     if len(pairs) == 2 and _legginess(rest, *pairs) < _legginess(rest, *pairs[::-1]):
         pairs.reverse()
-    four_legged = (
-        len(pairs) == 2 and _legginess(rest, *pairs)[1] < 0.4 and _named_legs(rest, pairs[1]) >= 0
-    )
-    if not pairs or four_legged:
+    if not pairs or (len(pairs) == 2 and _on_all_fours(rest, *pairs)):
         raise KinemimeError(
             f"{robot.origin}: nothing to bind: among its {len(robot.joints)} joints there is no "
             "pair of legs or arms like a person's. Give a humanoid, a biped or a two-armed torso, "
-            "or name its limbs in a binding file."
+            "not a quadruped or a single arm; or name its limbs in a binding file."
         )
     legs = pairs.pop(0) if len(pairs) == 2 or _stands_on(rest, pairs[0]) else None
     arms = pairs[0] if pairs else None
@@ -62,6 +60,26 @@ def unbound_motors(robot: Robot, links: Mapping[str, str]) -> list[str]:
     return [robot.joint_names[index] for index in np.flatnonzero(~used & ~linkage.following)]
 
 
+def crosswise_links(robot: Robot, links: Mapping[str, str]) -> list[str]:
+    """Shins and forearms whose shapes lie across them, as meshes with another up axis do."""
+    rest, crosswise = RestShape(robot), []
+    for roles in ([f"{side}_{p}" for p in limb[1:]] for limb in (LEG, ARM) for side in SIDES):
+        if not all(role in links for role in roles):
+            continue
+        bend, end = rest.kinematics.body_of_link[[robot.link_names.index(links[r]) for r in roles]]
+        between = set(lineage(rest.parents, end)[1:]) - set(lineage(rest.parents, bend)[1:])
+        solids = [solid for solid in known_solids(robot) if solid.body in between]
+        if not solids:
+            continue
+        points = np.concatenate([place(rest.poses[solid.body], solid.points) for solid in solids])
+        bone = rest.anchors[end] - rest.anchors[bend]
+        sideways = across(points, unit(bone))
+        width, extent = length(sideways[:, None] - sideways).max(), np.ptp(points @ unit(bone))
+        if width > max(0.8 * length(bone), 2 * extent):
+            crosswise.append(links[roles[0]])
+    return crosswise
+
+
 def _names(rest: RestShape, limb: Chain) -> list[str]:
     joints = [rest.robot.joints[body - 1] for body in limb.chain]
     return [name for joint in joints for name in (joint.name, rest.robot.links[joint.link].name)]
@@ -78,6 +96,16 @@ def _legginess(rest: RestShape, pair: ChainPair, other: ChainPair) -> tuple[int,
     )
     pointing = unit((pair[0].tip + pair[1].tip) / 2 - starts)
     return int(np.sign(_named_legs(rest, pair))), float(dot(pointing, unit(starts - others)))
+
+
+def _on_all_fours(rest: RestShape, legs: ChainPair, others: ChainPair) -> bool:
+    """Whether the second pair is legs too: under a level trunk, or spread as an insect's are."""
+    named, limbs = _named_legs(rest, others), (*legs, *others)
+    if _legginess(rest, legs, others)[1] < 0.4:
+        hanging = all(dot(unit(limb.tip - rest.anchors[limb.start]), UP) < -0.7 for limb in limbs)
+        return named >= 0 or hanging
+    alike = abs(others[0].size / legs[0].size - 1) < 0.02
+    return named >= 0 and alike and _legginess(rest, others, legs)[1] > 0.4
 
 
 def _stands_on(rest: RestShape, pair: ChainPair) -> bool:

@@ -8,10 +8,12 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry import dot, length, unit
 from ..trees import subtree
+from .grippers import is_lone_jaw
 from .linkage import linkage_of
 from .rest import RestShape
 
 ALONG = 0.82  # cosine within which two axes count as one line
+_OFFSET = 0.6  # likewise, for a twist and a joint that is set off from its axis
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +85,6 @@ def _chain(rest: RestShape, reaches: Floats, first: int) -> list[int]:
 
 
 def _limb(rest: RestShape, chain: list[int]) -> Chain:
-    """The knee or elbow lies between the two longest gaps between joints that swing the limb."""
     tip, last = rest.tip(chain[-1]), rest.anchors[chain[-1]]
     # A racket in the hand, or a misplaced shape, is no part of the limb.
     jointed = float(length(np.diff(rest.anchors[chain], axis=0)).sum())
@@ -91,48 +92,64 @@ def _limb(rest: RestShape, chain: list[int]) -> Chain:
         tip = last + unit(tip - last) * min(float(length(tip - last)), jointed)
     stations = np.array([*rest.anchors[chain], tip])
     size = float(length(np.diff(stations, axis=0)).sum())
+    clear = 0.08 * min(size, 1.5 * jointed or size)
+    swinging = [at for at in range(len(chain)) if _swings(rest, chain[at], stations, at, clear)]
+    start, bend, middle = _start_and_bend(rest, chain, stations, swinging or [0])
+    end, outermost = _end(rest, chain[bend:], size)
+    return Chain(chain, chain[start], middle, end, outermost, tip, size)
 
-    linkage = linkage_of(rest.robot)
 
-    def swings(index: int) -> bool:
-        ahead = stations[index + 1 :] - stations[index]
-        toward = next(
-            (span for span in ahead if length(span) > 0.08 * min(size, 1.5 * jointed or size)),
-            ahead[-1],
-        )
-        joint = rest.robot.joints[chain[index] - 1]
-        hinge = joint.kind == "hinge" and bool(linkage.drivers(chain[index] - 1))
-        return hinge and bool(abs(dot(rest.axes[chain[index]], unit(toward))) < ALONG)
+def _swings(rest: RestShape, body: int, stations: Floats, at: int, clear: float) -> bool:
+    """Whether a driven hinge turns the limb across its length, rather than about it."""
+    if rest.robot.joints[body - 1].kind != "hinge" or not linkage_of(rest.robot).drivers(body - 1):
+        return False
+    ahead, behind = stations[at + 1 :] - stations[at], stations[at] - stations[max(at - 1, 0)]
+    toward = next((span for span in ahead if length(span) > clear), ahead[-1])
+    # An elbow may be set off to one side of the twist that leads to it.
+    leads = length(behind) > max(clear, length(toward))
+    along = _OFFSET if leads and abs(dot(rest.axes[body], unit(behind))) > ALONG else ALONG
+    return bool(abs(dot(rest.axes[body], unit(toward))) < along)
 
-    swinging = [index for index in range(len(chain)) if swings(index)] or [0]
+
+def _start_and_bend(
+    rest: RestShape, chain: list[int], stations: Floats, swinging: list[int]
+) -> tuple[int, int, int | None]:
+    """Where along the chain the limb starts and bends, and the body of its knee or elbow if any.
+
+    That lies between the two longest gaps between joints that swing the limb.
+    """
     gaps = length(np.diff(stations[[*swinging, len(chain)]], axis=0))
     if len(swinging) > 4:  # there is a wrist, so the tip is a hand's and not a forearm's
         gaps[-1] = min(gaps[-1], gaps[:-1].max() / 2)
     shorter = np.minimum(gaps[:-1], gaps[1:])
-    if len(shorter) and shorter.max() > 0.3 * gaps.max():
-        first = int(np.argmax(shorter > 0.7 * shorter.max()))
-        start, bend = swinging[first], swinging[first + 1]
-        upper = unit(stations[bend] - stations[start])
-        if bend + 1 < len(chain) and abs(dot(rest.axes[chain[bend]], upper)) > ALONG:
-            bend += 1  # a twist just before an elbow that the file leaves bent
-        middle: int | None = chain[bend]
-        # A leg that folds at two joints at once, as a bird's does, has no knee like a person's.
-        if first and chain[start] - 1 in linkage.drivers(chain[bend] - 1):
-            start, middle = swinging[first - 1], None
-    else:
-        start = bend = swinging[gaps.argmax()]
-        middle = None
+    if not len(shorter) or shorter.max() <= 0.3 * gaps.max():
+        return swinging[gaps.argmax()], swinging[gaps.argmax()], None
+    first = int(np.argmax(shorter > 0.7 * shorter.max()))
+    start, bend = swinging[first], swinging[first + 1]
+    upper = unit(stations[bend] - stations[start])
+    if bend + 1 < len(chain) and abs(dot(rest.axes[chain[bend]], upper)) > ALONG:
+        bend += 1  # a twist just before an elbow that the file leaves bent
+    # A leg that folds at two joints at once, as a bird's does, has no knee like a person's.
+    if first and chain[start] - 1 in linkage_of(rest.robot).drivers(chain[bend] - 1):
+        return swinging[first - 1], bend, None
+    return start, bend, chain[bend]
+
+
+def _end(rest: RestShape, chain: list[int], size: float) -> tuple[int | None, int]:
+    """In a chain from the bend on: the ankle or wrist if any, and the foot or hand."""
     end, cluster = None, list[int]()
-    for body in chain[bend + 1 :]:
-        span = rest.anchors[body] - stations[bend]
-        # A second hinge about the same axis is a toe or a finger.
-        if any(abs(dot(rest.axes[body], rest.axes[other])) > ALONG for other in cluster):
+    for at, body in enumerate(chain[1:], 1):
+        # To the next joint too, which tells better where an elbow is set off to one side.
+        spans = rest.anchors[chain[at : at + 2]] - rest.anchors[chain[0]]
+        twists = np.abs(dot(rest.axes[body], unit(spans))).max() >= ALONG
+        repeats = any(abs(dot(rest.axes[body], rest.axes[other])) > ALONG for other in cluster)
+        # A second hinge about one axis is a toe or a finger, but a wrist may twist, bend and twist.
+        if (repeats and not (twists and cluster[1:] == [end])) or is_lone_jaw(rest, body):
             break
         cluster.append(body)
-        across_limb = abs(dot(rest.axes[body], unit(span))) < ALONG
-        if end is None and across_limb and length(span) > 0.15 * size:
+        if end is None and not twists and length(spans[0]) > 0.15 * size:
             end = body
-    return Chain(chain, chain[start], middle, end, [chain[bend], *cluster][-1], tip, size)
+    return end, [chain[0], *cluster][-1]
 
 
 def _matched(a: Chain, b: Chain) -> ChainPair:

@@ -1,9 +1,11 @@
 """How a gripper opens and closes."""
 
+import re
+
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..geometry import length, place
+from ..geometry import dot, length, place, unit
 from .digits import trace
 from .limits import motor_limits
 from .linkage import linkage_of
@@ -12,6 +14,16 @@ from .solids import known_solids
 
 _MOST_MOTORS = 4
 _CLOSES = 0.4  # of its widest gap, unless its name says that it is a gripper
+_JAW_WORDS = re.compile("grip|jaw|claw")
+
+
+def is_lone_jaw(rest: RestShape, body: int) -> bool:
+    """Whether it closes on the body before it. A wrist's last twist often has a gripper's name."""
+    joint, palm = rest.robot.joints[body - 1], rest.parents[body]
+    if not palm or rest.children[body] or not _JAW_WORDS.search(joint.name.lower()):
+        return False
+    twists = abs(dot(rest.axes[body], unit(rest.anchors[body] - rest.anchors[palm]))) > 0.9
+    return joint.kind == "slide" or bool(joint.upper - joint.lower <= np.pi and not twists)
 
 
 def travel(

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..geometry import length
 from ..trees import lineage, subtree
+from .grippers import is_lone_jaw
 from .hand import RobotHand
 from .hand_building import build_hand
 from .model import Robot
@@ -15,13 +16,14 @@ from .rest import RestShape
 
 __all__ = ["RobotHand", "find_hands", "is_only_hands"]
 
-_MOST_DIGITS, _MOST_JOINTS = 6, 6
+_MOST_DIGITS, _MOST_JOINTS = 6, 8
 _WRIST_JOINTS, _ARM_JOINTS = 2, 7
 _LONGEST = 0.25  # metres of a finger, unless its name says that it is one
 _HAND_WORDS = re.compile("finger|thumb|grip|jaw|claw|hand|index|pinky|digit")
 _BODY_WORDS = re.compile(
     "leg|hip|thigh|knee|shin|calf|ankle|foot|toe|shoulder|elbow|head|neck|eye|wheel|waist|torso"
 )
+_NO_PALM = re.compile("head|neck|skull|foot|ankle")  # though it may have a jaw or claws
 
 
 @lru_cache(maxsize=8)
@@ -52,19 +54,26 @@ def is_only_hands(robot: Robot) -> bool:
 
 def _digits(rest: RestShape, palm: int) -> list[list[int]]:
     """The chains of bodies from a palm to each tip; none if it cannot be one."""
+    if palm and _NO_PALM.search(_names(rest, [[palm]])[0]):
+        return []
     leaves = [body for body in subtree(rest.children, palm)[1:] if not rest.children[body]]
     lines = [lineage(rest.parents, leaf) for leaf in leaves]
-    chains = [line[: line.index(palm)][::-1] for line in lines]
+    chains = _without_drums(rest, [line[: line.index(palm)][::-1] for line in lines])
     if not 0 < len(chains) <= _MOST_DIGITS or max(map(len, chains)) > _MOST_JOINTS:
         return []
-    joints = [rest.robot.joints[body - 1] for chain in chains for body in chain]
-    if len(rest.children[palm]) == 1:  # a jaw that closes on the palm itself
-        lone = len(joints) == 1 and re.search("grip|jaw|claw", joints[0].name.lower())
-        return chains if lone and palm else []
+    if len({chain[0] for chain in chains}) == 1:
+        return chains if is_lone_jaw(rest, chains[0][0]) else []
     if _named(rest, chains):
         return chains
     reach = max(length(rest.tip(chain[-1]) - rest.anchors[chain[0]]) for chain in chains)
     return [] if reach > _LONGEST or any(map(_BODY_WORDS.search, _names(rest, chains))) else chains
+
+
+def _without_drums(rest: RestShape, chains: list[list[int]]) -> list[list[int]]:
+    """Beside jointed fingers, a lone joint that carries nothing is a motor for their tendons."""
+    if sum(len(chain) > 1 for chain in chains) < 2:
+        return chains
+    return [c for c in chains if len(c) > 1 or length(rest.tip(c[0]) - rest.anchors[c[0]]) > 1e-3]
 
 
 def _names(rest: RestShape, chains: list[list[int]]) -> list[str]:
