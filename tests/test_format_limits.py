@@ -1,10 +1,11 @@
-"""Small files that ask for much are refused early, and people's slips in JSON are named."""
+"""Files that ask for too much are refused early, slips in JSON are named, and names stay text."""
 
 import json
 import random
 import re
 import zipfile
 from contextlib import suppress
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -12,12 +13,17 @@ from kinemime.core.errors import KinemimeError
 from kinemime.core.formats import bounds, collada, gltf, json_values, mesh_library
 from kinemime.core.formats.binding_file import read_binding
 from kinemime.core.formats.bvh import read_bvh
+from kinemime.core.formats.bvh_writer import write_bvh
 from kinemime.core.formats.design_file import read_design_file
 from kinemime.core.formats.graph_file import read_graph
 from kinemime.core.formats.loops_file import with_loops
 from kinemime.core.formats.mesh import read_mesh
 from kinemime.core.formats.mjcf import document
+from kinemime.core.formats.mjcf_writer import write_mjcf
 from kinemime.core.formats.robots import read_robot
+from kinemime.core.formats.urdf_writer import write_urdf
+from kinemime.core.human.animation import Animation, Skeleton
+from kinemime.core.robot.model import Joint, Link, Robot
 from robots_with_loops import ROOT, write_parallel_ankles
 from test_mesh import binary_stl
 from test_scene_meshes import collada as collada_text
@@ -180,3 +186,18 @@ def test_damaged_json_gives_only_our_own_error(tmp_path, kind):
             read(saved(tmp_path, "a.json", text[: value.start()] + other + text[value.end() :]))
             accepted += 1
     assert 0 < accepted < 40
+
+
+def test_awkward_names_stay_text_in_xml_and_bvh(tmp_path):
+    names = ["=1+1", 'a,"b"', "</robot><!--", "&amp;'", "#c", "End", "]]>"]
+    links = [Link(name, index - 1, mass=1.0, inertia=np.eye(3)) for index, name in enumerate(names)]
+    joints = [Joint(name, "hinge", index, np.eye(3)[0]) for index, name in enumerate(names)][1:]
+    robot = Robot(names[2], "a test", tuple(links), tuple(joints))
+    for write, tag in (write_urdf, "link"), (write_mjcf, "body"):
+        write(robot, tmp_path / "a.xml")
+        assert [e.get("name") for e in ElementTree.parse(tmp_path / "a.xml").iter(tag)] == names
+        assert read_robot(tmp_path / "a.xml").joint_names == robot.joint_names
+    skeleton = Skeleton(tuple(names), tuple(range(-1, 6)), np.ones((7, 3)))
+    rotations = np.tile([0.0, 0, 0, 1], (2, 7, 1))
+    write_bvh(Animation("a", skeleton, np.ones((2, 7, 3)), rotations, 30.0), tmp_path / "a.bvh")
+    assert read_bvh(tmp_path / "a.bvh").skeleton.names[:7] == skeleton.names

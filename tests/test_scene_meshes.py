@@ -3,6 +3,7 @@
 import base64
 import json
 import struct
+import warnings
 from contextlib import suppress
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from kinemime.core.errors import KinemimeError, KinemimeWarning
 from kinemime.core.formats.mesh import read_mesh
 from kinemime.core.formats.robots import read_robot
+from test_urdf import joint
 
 SQUARE = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)], "<f4")
 TRIANGLES = '<triangles material="m">{}<p>9 0 9 1 9 2 9 0 9 2 9 3</p></triangles>'
@@ -160,3 +162,22 @@ def test_any_damage_is_read_or_refused(tmp_path, name, content):
         with suppress(KinemimeError):
             mesh = read_mesh(tmp_path / name)
             assert mesh.vertices[mesh.faces].shape[1:] == (3, 3)
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_y_up_is_obeyed_only_where_the_centres_of_mass_show_it_was_meant(tmp_path, turned):
+    (tmp_path / "a.dae").write_text(collada())
+    # The scene spans y from 0 to 2 and z from 0 to 1.
+    inside = f"""<inertial><mass value="1"/>
+        <origin xyz="1 {-0.5 if turned else 0.5} 0.5"/></inertial>
+        <visual><geometry><mesh filename="a.dae"/></geometry></visual>"""
+    text = "".join(f'<link name="{name}">{inside}</link>' for name in "abc")
+    for name in "bc":
+        text += joint(name, "a", name)
+    (tmp_path / "a.urdf").write_text(f"<robot>{text}</robot>")
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        shapes = read_robot(tmp_path / "a.urdf").links[2].shapes
+    assert ["turned to Z up" in str(each.message) for each in caught] == [True] * turned
+    top = np.concatenate([shape.vertices for shape in shapes]).max(axis=0)
+    np.testing.assert_allclose(top, [5, 0, 2] if turned else [5, 2, 1], atol=1e-6)

@@ -1,6 +1,6 @@
 """The triangles and diffuse colours of a Collada (DAE) scene, in metres.
 
-Its `up_axis` is ignored, as RViz and MoveIt ignore it: robots' files are written to suit them.
+Its `up_axis` is only noted, as RViz and MoveIt ignore it: see `up_axis.py`.
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,9 @@ _MAX_ELEMENTS = 2_000_000  # some exporters give each polygon one
 
 
 def read_collada(path: Path) -> Mesh:
-    return joined(_Document(_parse(path)).parts())
+    root = _parse(path)
+    y_up = root.findtext("asset/up_axis", "").strip() == "Y_UP"
+    return joined(_Document(root).parts())._replace(y_up=y_up)
 
 
 def _parse(path: Path) -> Element:

@@ -23,6 +23,7 @@ class MeshLibrary:
         self._scaled: dict[tuple[Path, bytes], Mesh] = {}
         self._problems: dict[str, str] = {}
         self._triangles = 0
+        self._upright = False
 
     def load(self, name: str, scale: Floats, folders: Sequence[Path]) -> Mesh | None:
         """The mesh at a path or URL, sought from each of `folders`; None if it cannot be had."""
@@ -43,8 +44,13 @@ class MeshLibrary:
             return None
         key = path, scale.tobytes()
         if key not in self._scaled:
-            self._scaled[key] = mesh.scaled(scale)
+            self._scaled[key] = (mesh.upright() if self._upright else mesh).scaled(scale)
         return self._scaled[key]
+
+    def turn_upright(self) -> bool:
+        """Start again, obeying the files that say Y is up. False if none has."""
+        self._upright, self._scaled, self._triangles = True, {}, 0
+        return any(mesh.y_up for mesh in self._read.values() if mesh)
 
     def count(self, mesh: Mesh) -> None:
         """Note one use of a mesh. A small file can ask for a large one any number of times."""

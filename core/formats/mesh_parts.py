@@ -23,11 +23,19 @@ class Mesh(NamedTuple):
 
     Attributes:
         patches: Where the file has colours: each as a screen shows it, with its number of faces.
+        y_up: The file says that Y is up, and the vertices have not been turned to suit.
     """
 
     vertices: Floats
     faces: Indices
     patches: tuple[tuple[Colour | None, int], ...] = ()
+    y_up: bool = False
+
+    def upright(self) -> "Mesh":
+        if not self.y_up:
+            return self
+        x, y, z = self.vertices.T
+        return Mesh(np.column_stack([x, -z, y]), self.faces, self.patches)
 
     def scaled(self, scale: Floats) -> "Mesh":
         """Stretched by (3,) factors. A mirror image still has its faces turned outwards."""
@@ -67,7 +75,7 @@ def joined(parts: Iterable[Part]) -> Mesh:
             raise ValueError
         if not len(part.faces):
             continue
-        vertices, faces, _ = compact(part.vertices, part.faces)
+        vertices, faces, *_ = compact(part.vertices, part.faces)
         axes = part.pose[:3, :3]
         points.append((vertices @ axes.T + part.pose[:3, 3]).astype(np.float32))
         faces = faces[:, ::-1] if np.linalg.det(axes) < 0 else faces

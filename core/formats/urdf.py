@@ -15,6 +15,7 @@ from ..robot.model import Joint, Link, Robot, Shape
 from .bounds import check_parts
 from .couplings import Tie, with_couplings
 from .mesh_library import MeshLibrary
+from .up_axis import fit_better
 from .xml_tree import Element, by_name
 
 _MOVING = ("revolute", "continuous", "prismatic")
@@ -39,24 +40,14 @@ def parse_urdf(document: Element) -> Robot:
     root, bolted = _root(link_elements, joint_above, children)
 
     _warn_of_strays([*link_elements.values(), *joint_elements.values()])
-    meshes = MeshLibrary(document.path)
-    # MuJoCo's users name the meshes' folder in a block of its own.
-    folder = document.find("mujoco").find("compiler").text("meshdir", ".").replace("\\", "/")
-    folders = [*dict.fromkeys([document.path.parent, document.path.parent / folder])]
-    palette = {
-        material.text("name", ""): material
-        for material in document.find_all("link", "visual", "material")
-        + document.find_all("material")
-        if material.find_all("color") and material.text("name", "")
-    }
     links: list[Link] = []
     for name, parent in _descend(root, children):
         above = joint_above.get(name)
         if above and parent >= 0 and above.text("type") == "floating":
             raise above.error("only the root can float. Make this joint fixed, or remove it.")
         link = Link(name, parent, _origin(above) if above else np.eye(4))
-        link = _with_inertia(link, link_elements[name].find("inertial"))
-        links.append(_with_shapes(link, link_elements[name], palette, meshes, folders))
+        links.append(_with_inertia(link, link_elements[name].find("inertial")))
+    links = _shaped(links, link_elements, document)
 
     index_of = {link.name: index for index, link in enumerate(links)}
     joints = [
@@ -66,7 +57,6 @@ def parse_urdf(document: Element) -> Robot:
     ]
     joints = _without_blank_ranges(joints, document)
     coupled = with_couplings(joints, _mimics(joints, joint_elements))
-    meshes.warn_of_missing()
     name = document.text("name", document.path.stem)
     return Robot(name, str(document.path), tuple(links), coupled, bolted)
 
@@ -217,6 +207,32 @@ def _with_inertia(link: Link, inertial: Element) -> Link:
         centre_of_mass=pose[:3, 3],
         inertia=pose[:3, :3] @ tensor @ pose[:3, :3].T,
     )
+
+
+def _shaped(links: list[Link], elements: dict[str, Element], document: Element) -> list[Link]:
+    meshes = MeshLibrary(document.path)
+    # MuJoCo's users name the meshes' folder in a block of its own.
+    folder = document.find("mujoco").find("compiler").text("meshdir", ".").replace("\\", "/")
+    folders = [*dict.fromkeys([document.path.parent, document.path.parent / folder])]
+    palette = {
+        material.text("name", ""): material
+        for material in document.find_all("link", "visual", "material")
+        + document.find_all("material")
+        if material.find_all("color") and material.text("name", "")
+    }
+
+    def build() -> list[Link]:
+        return [_with_shapes(link, elements[link.name], palette, meshes, folders) for link in links]
+
+    plain = build()
+    meshes.warn_of_missing()
+    if meshes.turn_upright() and fit_better(turned := build(), plain):
+        warn(
+            f"{document.path}: its Y_UP Collada meshes are turned to Z up, as they then hold the "
+            "links' centres of mass. RViz does not turn them; to match it, change Y_UP to Z_UP."
+        )
+        return turned
+    return plain
 
 
 def _with_shapes(

@@ -87,15 +87,12 @@ def _closure(
     equality: Element, document: Document, robot: Robot, sites: Sites, poses: Floats
 ) -> Closure | None:
     """None where an end is not on the robot. The world is, if the robot is bolted to it."""
-    places = {name: (index, np.eye(4)) for index, name in enumerate(robot.link_names)}
-    if robot.bolted:
-        places["world"] = 0, np.linalg.inv(robot.links[0].pose)
     if by_site := "site1" in equality.attributes:
         names = [equality.choice(key, document.names("site")) for key in ("site1", "site2")]
     else:
         known = document.names("body") | {"world"}
         names = [equality.choice("body1", known), equality.choice("body2", known, "world")]
-    ends = sites if by_site else places
+    ends = sites if by_site else _bodies(robot, names)
     if not set(names) <= set(ends):
         return None
     (first, near), (second, far) = (ends[name] for name in names)
@@ -116,6 +113,12 @@ def _closure(
     welded = equality.tag == "weld" and equality.numbers("torquescale", (1,))[0] != 0
     name = equality.text("name", "") or "_to_".join(robot.link_names[i] for i in (first, second))
     return Closure(name, "weld" if welded else "ball", (first, second), np.array([near, far]))
+
+
+def _bodies(robot: Robot, names: Sequence[str]) -> Sites:
+    """Those that the robot has, each as a site at its own origin."""
+    found = {n: (robot.link_names.index(n), np.eye(4)) for n in names if n in robot.link_names}
+    return found | {"world": (0, np.linalg.inv(robot.links[0].pose))} if robot.bolted else found
 
 
 def _hold(equality: Element, named: list[int], joints: list[Joint], ties: dict[int, Tie]) -> bool:
