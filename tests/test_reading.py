@@ -9,6 +9,7 @@ import reshaping
 from kinemime.core import KinemimeError, KinemimeWarning, SourceOptions, read_motion
 from kinemime.core.formats.motions import read_animation
 from kinemime.core.human.reading import understand
+from kinemime.core.roles import ARM, sided
 from shared_data import DATA, needs_shared
 
 BODIES = sorted(path.name for path in DATA.glob("bvh/*") if "hands_only" not in path.name)
@@ -161,6 +162,8 @@ def test_poses_that_are_not_numbers():
 def test_accessories_are_no_limbs(parent, name, start, step):
     dressed = reshaping.with_chains(read_animation("start_step"), parent, name, start, step)
     assert understand(dressed).bone_names == read_motion("start_step").bone_names
+    named, nameless = (understand(a).anatomy.bones for a in (dressed, reshaping.renamed(dressed)))
+    assert [nameless[role] for role in sided(*ARM)] == [named[role] for role in sided(*ARM)]
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ _SAMPLED_FRAMES = 64
 _LIKELIEST_LIMBS = 150  # that are paired up: a face or a cape adds hundreds of small ones
 _LIKELIEST_PAIRS = 24
 _MAX_BONES_IN_SEGMENT = 4
+_USUAL_ARM = 0.7  # of a leg
+_NARROW_SHOULDERS = 0.5  # of an arm
 _ACCESSORY = re.compile("hair|tail|skirt|dress|cape|cloak|coat|cloth|wing|ribbon|prop|weapon")
 
 
@@ -119,7 +121,15 @@ def _score(body: Body, legs: Pair, arms: Pair | None) -> float:
         legs.length > arms.length
     )
     narrow = max(0, -math.log(breadth + 1e-9))
-    return float(score + arms.score - 0.5 * np.sign(arms.named) - 1.5 + order - narrow)
+    misfit = 1.5 + narrow + _disproportion(legs, arms)
+    return float(score + arms.score - 0.5 * np.sign(arms.named) + order - misfit)
+
+
+def _disproportion(legs: Pair, arms: Pair) -> float:
+    """Pigtails, wings and capes are long for arms, and start close together for their length."""
+    long = math.log(arms.length / (_USUAL_ARM * legs.length))
+    close = -math.log(length(arms.width).mean() / (_NARROW_SHOULDERS * arms.length) + 1e-9)
+    return min(1.5, max(0, long) + 1.5 * max(0, close))
 
 
 def _is_twist(body: Body, bone: int) -> bool:
