@@ -29,13 +29,7 @@ def understand(animation: Animation, options: SourceOptions | None = None) -> Cl
     if not (np.isfinite(animation.translations).all() and np.isfinite(animation.rotations).all()):
         raise KinemimeError(f"{animation.name}: some poses are not numbers. Export it again.")
     anatomy = find_anatomy(animation, options.bones)
-    skip = options.skip_frames
-    if skip is None:
-        skip = _reference_frames(animation, anatomy)
-    if skip >= animation.frame_count:
-        raise KinemimeError(
-            f"{animation.name}: cannot skip {skip} of {animation.frame_count} frames. Skip fewer."
-        )
+    skip = _frames_to_skip(animation, anatomy, options.skip_frames)
     animation = animation.cut(slice(skip, None))
     sparse = _paths(animation.cut(slice(None, None, max(1, round(animation.fps / 10)))), anatomy)
     metres = options.unit or _unit(leg_length(sparse))
@@ -51,15 +45,8 @@ def understand(animation: Animation, options: SourceOptions | None = None) -> Cl
     if not from_feet:
         travel = np.zeros_like(travel)
     figure = figure.moved(np.eye(3), travel)
-    floor = find_floor(figure) if options.floor is None else options.floor * metres
-    drift = np.zeros((figure.frame_count, 3))
-    if options.floor is None:
-        drift[:, 2] = floor_drift(figure.moved(np.eye(3), -floor * UP))
-    if drift.any():
-        warn(
-            f"{animation.name}: the person floats for much of the clip and was set down on the "
-            "floor. To keep their height, give the floor's (--floor)."
-        )
+    given_floor = None if options.floor is None else options.floor * metres
+    floor, drift = _floor(figure, given_floor, animation.name)
     facing = _facing(figure, options.facing, to_z_up, animation.name)
     start = np.array([*figure.points["hips"][0, :2], floor])
     reading = Reading(
@@ -84,6 +71,15 @@ def _paths(animation: Animation, anatomy: HumanAnatomy) -> dict[str, Floats]:
     bones = {role: bone for role, bone in anatomy.bones.items() if role != "pelvis"}
     positions = animation.world_poses(list(bones.values()))[0]
     return dict(zip(bones, positions.swapaxes(0, 1), strict=True))
+
+
+def _frames_to_skip(animation: Animation, anatomy: HumanAnatomy, given: int | None) -> int:
+    skip = _reference_frames(animation, anatomy) if given is None else given
+    if skip >= animation.frame_count:
+        raise KinemimeError(
+            f"{animation.name}: cannot skip {skip} of {animation.frame_count} frames. Skip fewer."
+        )
+    return skip
 
 
 def _reference_frames(animation: Animation, anatomy: HumanAnatomy) -> int:
@@ -137,6 +133,20 @@ def _to_z_up(up: Axis) -> Floats:
     vertical = _axis_vector(up)
     ahead = np.roll(np.abs(vertical), 1)
     return np.array([ahead, np.cross(vertical, ahead), vertical])
+
+
+def _floor(figure: Figure, given: float | None, name: str) -> tuple[float, Floats]:
+    """Its height, and (T, 3) how far the person has drifted off it."""
+    if given is not None:
+        return given, np.zeros((figure.frame_count, 3))
+    floor = find_floor(figure)
+    drift = np.outer(floor_drift(figure.moved(np.eye(3), -floor * UP)), UP)
+    if drift.any():
+        warn(
+            f"{name}: the person floats for much of the clip and was set down on the floor. To "
+            "keep their height, give the floor's (--floor)."
+        )
+    return floor, drift
 
 
 def _facing(figure: Figure, given: Axis | float | None, to_z_up: Floats, name: str) -> float:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..contact import Contact, contacts_between
 from ..errors import KinemimeError
 from ..geometry import length
@@ -74,14 +74,7 @@ def solve_again(
     edits = [counted_from(motion, edit, int(around[0])) for edit in edits]
     before = whole[around]
     outside = (around < first) | (around > last)
-    inertia = constraints.inertia * _reluctance(constraints, edits)
-    rest = np.where(outside[:, None], weights.HELD, inertia)
-    fade = inertia * (_FADE * fps) ** 2
-    goals: list[Term] = [Reference(before, rest)]
-    if edits:
-        goals.append(Smoothness(2 * fade, fade * (_FADE * fps) ** 2, before))
-    for edit in edits:
-        goals += _goals(constraints, before, edit, fps)
+    goals = _least_change(constraints, before, edits, outside, fps)
     contacts = contacts_between(motion.contacts, around[0] / fps, around[-1] / fps)
     kept = _free_pinned_feet(bound.build, contacts, edits, before, fps) if bound.stands else []
     stance = _stance(constraints, before, contacts, kept, fps)
@@ -120,6 +113,21 @@ def _range(
             raise KinemimeError("An edit lies outside the frames to solve. Widen the range.")
     check_frames(motion, *frames)
     return frames
+
+
+def _least_change(
+    constraints: Constraints, before: Trajectory, edits: Sequence[Edit], outside: Mask, fps: float
+) -> list[Term]:
+    """Meet the edits, fade back to the motion as it was, and hold the (T,) frames `outside`."""
+    inertia = constraints.inertia * _reluctance(constraints, edits)
+    rest = np.where(outside[:, None], weights.HELD, inertia)
+    fade = inertia * (_FADE * fps) ** 2
+    goals: list[Term] = [Reference(before, rest)]
+    if edits:
+        goals.append(Smoothness(2 * fade, fade * (_FADE * fps) ** 2, before))
+    for edit in edits:
+        goals += _goals(constraints, before, edit, fps)
+    return goals
 
 
 def _reluctance(constraints: Constraints, edits: Sequence[Edit]) -> Floats:

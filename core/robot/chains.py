@@ -106,7 +106,7 @@ def _swings(rest: RestShape, body: int, stations: Floats, at: int, clear: float)
     ahead, behind = stations[at + 1 :] - stations[at], stations[at] - stations[max(at - 1, 0)]
     toward = next((span for span in ahead if length(span) > clear), ahead[-1])
     # An elbow may be set off to one side of the twist that leads to it.
-    leads = length(behind) > max(clear, length(toward))
+    leads = length(behind) > max(clear, float(length(toward)))
     along = _OFFSET if leads and abs(dot(rest.axes[body], unit(behind))) > ALONG else ALONG
     return bool(abs(dot(rest.axes[body], unit(toward))) < along)
 

@@ -47,7 +47,7 @@ def _joints_below(whole: RestShape, palm: int) -> Indices:
     moved_by = whole.kinematics.moved_by[:, ROOT_FREEDOMS:]
     below = moved_by[1:, palm - 1] & ~moved_by[palm] if palm else np.ones(len(moved_by) - 1, bool)
     own, linkage = np.flatnonzero(below).tolist(), linkage_of(whole.robot)
-    return np.unique([*own, *(motor for j in own for motor in linkage.drivers(j))]).astype(int)
+    return np.array(sorted({*own, *(motor for j in own for motor in linkage.drivers(j))}), int)
 
 
 def _named_side(part: Robot) -> str | None:
@@ -77,7 +77,7 @@ def _with_fingers(
         return None
 
     axes, knuckles = _palm_axes(rest, row, thumb, along), np.mean([d.line[0] for d in row], axis=0)
-    offset = 0.0 if thumb is None else dot(thumb.line.mean(axis=0) - knuckles, axes[:, 1])
+    offset = float(dot(thumb.line.mean(axis=0) - knuckles, axes[:, 1])) if thumb else 0.0
     side = hand.side if abs(offset) < _OFF_CENTRE * usual else "right" if offset > 0 else "left"
     row.sort(key=lambda digit: dot(digit.line[0], axes[:, 1]) * (1 if side == "left" else -1))
     by_role = ({"thumb": thumb} if thumb else {}) | dict(zip(FINGERS[1:], row, strict=False))
