@@ -54,6 +54,7 @@ def test_units_limits_and_a_spreadsheets_habits():
         ("a,alpha,d,theta\n1,pi/2,1,0", "line 2: alpha"),
         ("a,alpha,d,theta\n1,nan,1,0", "line 2: alpha"),
         ("a,alpha,d,theta,lower,upper\n1,0,1,0,5,-5", "lower is over"),
+        ("name,a,alpha,d,theta\nj,1,0,1,0\nTotal,1,0,1,0", "line 3.*totals"),
         ("a,alpha,d,theta,type\n1,0,1,0,ball", "revolute"),
         ("a,alpha,d,theta,type\n1,0,1,0,fixed", "every row"),
         ("a,alpha,d,theta,name\n1,0,1,0,j\n1,0,1,0,j", "line 3.*named j"),

@@ -282,3 +282,9 @@ def test_a_xacro_template_is_told_how_to_expand(save):
     text = '<mujoco><xacro:include filename="a"/><worldbody><body/></worldbody></mujoco>'
     with pytest.raises(KinemimeError, match=r"xacro .* -o expanded\.xml"):
         read_robot(save(text))
+
+
+def test_a_misspelt_attribute_is_warned_of(save):
+    text = '<mujoco><worldbody><body><joint rnage="0 90"/></body></worldbody></mujoco>'
+    with pytest.warns(KinemimeWarning, match="rnage is unknown.*range"):
+        read_robot(save(text))

@@ -71,6 +71,8 @@ def parse_dh(text: str, origin: str, unit: float = 1.0, degrees: bool = True) ->
             raise KinemimeError(f"{place}: it has {len(cells)} cells. Give it {len(header)}.")
         given = {column: cell for column, cell in zip(header, cells, strict=False) if cell}
         row = _row({"name": f"joint_{len(rows) + 1}"} | given, place, unit, degrees)
+        if row.name.lower().rstrip("s:") in ("total", "sum"):
+            raise KinemimeError(f"{place}: this is a row of totals, and no joint. Delete it.")
         if any(row.name == other.name for other in rows):
             raise KinemimeError(f"{place}: an earlier joint is named {row.name}. Rename one.")
         rows.append(row)

@@ -16,11 +16,10 @@ from .bounds import check_parts
 from .couplings import Tie, with_couplings
 from .mesh_library import MeshLibrary
 from .up_axis import fit_better
-from .xml_tree import Element, by_name
+from .xml_tree import Element, by_name, warn_of_strays
 
 _MOVING = ("revolute", "continuous", "prismatic")
 _JOINT_TYPES = (*_MOVING, "fixed", "floating", "planar")
-# Of elements whose attributes have defaults, so that a misspelt one would pass.
 _ATTRIBUTES = {
     "origin": ("xyz", "rpy", "quat_xyzw"),
     "axis": ("xyz",),
@@ -39,7 +38,7 @@ def parse_urdf(document: Element) -> Robot:
     joint_above, children = _tree(link_elements, joint_elements)
     root, bolted = _root(link_elements, joint_above, children)
 
-    _warn_of_strays([*link_elements.values(), *joint_elements.values()])
+    warn_of_strays([*link_elements.values(), *joint_elements.values()], _ATTRIBUTES)
     links: list[Link] = []
     for name, parent in _descend(root, children):
         above = joint_above.get(name)
@@ -59,17 +58,6 @@ def parse_urdf(document: Element) -> Robot:
     coupled = with_couplings(joints, _mimics(joints, joint_elements))
     name = document.text("name", document.path.stem)
     return Robot(name, str(document.path), tuple(links), coupled, bolted)
-
-
-def _warn_of_strays(blocks: list[Element]) -> None:
-    for element in (element for block in blocks for element in block.walk()):
-        valid = _ATTRIBUTES.get(element.tag, element.attributes)
-        for key in element.attributes:
-            # A prefix marks another tool's attribute.
-            if key not in valid and ":" not in key:
-                problem = f"{key[:40]} is unknown, and ignored. {suggest(key, valid)}"
-                warn(str(element.error(problem)))
-                return
 
 
 def _tree(

@@ -1,7 +1,7 @@
 """XML elements that know their file and line, so that every complaint can name its place."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +10,7 @@ from xml.parsers import expat
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import KinemimeError, suggest
+from ..errors import KinemimeError, suggest, warn
 from ..geometry import length
 from .bounds import MAX_DEPTH, MAX_ELEMENTS, MAX_XML_BYTES, check_size
 from .files import read_bytes, read_text
@@ -163,6 +163,18 @@ def refuse_xacro(document: Element) -> None:
                     "this is a xacro template. Expand it first (pip install xacro): "
                     f'xacro "{document.path.name}" -o expanded.{suffix}'
                 )
+
+
+def warn_of_strays(blocks: Sequence[Element], known: Mapping[str, Collection[str]]) -> None:
+    """Warn of the first attribute that its tag does not have, as a misspelt one would pass."""
+    for element in (element for block in blocks for element in block.walk()):
+        valid = known.get(element.tag, element.attributes)
+        for key in element.attributes:
+            # A prefix marks another tool's attribute.
+            if key not in valid and ":" not in key:
+                problem = f"{key[:40]} is unknown, and ignored. {suggest(key[:40], valid)}"
+                warn(str(element.error(problem)))
+                return
 
 
 def by_name(elements: Sequence[Element]) -> dict[str, Element]:

@@ -11,13 +11,25 @@ from ...arrays import Floats
 from ...errors import warn
 from ...geometry import place
 from ...robot.model import Joint, Link
-from ..xml_tree import Element
+from ..xml_tree import Element, warn_of_strays
 from .document import MAIN_CLASS, Document, is_true
 from .geoms import SCENERY, Geoms
 from .inertia import combined, geom_inertia, stated_inertia
 
 _JOINT_TAGS = ("joint", "freejoint")
 _KNOWN_TAGS = {*_JOINT_TAGS, "body", "geom", "inertial", "site", "camera", "light", "plugin"}
+_POSE = ("pos", "quat", "axisangle", "xyaxes", "zaxis", "euler")
+_ATTRIBUTES = {
+    "body": (*_POSE, "name", "childclass", "mocap", "gravcomp", "sleep", "simple", "fuse", "user"),
+    "frame": (*_POSE, "name", "childclass", "class"),
+    "inertial": (*_POSE, "mass", "diaginertia", "fullinertia"),
+    "joint": (
+        *("name", "class", "type", "group", "pos", "axis", "ref", "limited", "range", "margin"),
+        *("stiffness", "springref", "springdamper", "armature", "damping", "frictionloss", "user"),
+        *("actuatorfrclimited", "actuatorfrcrange", "actuatorgravcomp", "springyield"),
+        *("solreflimit", "solimplimit", "solreffriction", "solimpfriction"),
+    ),
+}
 
 
 class _Part(NamedTuple):
@@ -55,6 +67,7 @@ class Tree:
         if self.bolted:
             self._add_sites(parts, 0, np.linalg.inv(self.links[0].pose))
         self._scale_to_total_mass()
+        warn_of_strays(worlds, _ATTRIBUTES)
 
     def _parts(self, holder: Element, frame: Floats, inherited: str) -> Iterator[_Part]:
         """What a body holds, with its <frame> elements opened."""
