@@ -17,6 +17,9 @@ _RUN = (
     "import runpy, sys; package, module = sys.argv[sys.argv.index('--') + 1 :][:2]; "
     "sys.path.insert(0, package); runpy.run_module(module, run_name='__main__')"
 )
+# A Blender at factory settings that shared the user's profile would take no extension to be
+# enabled, and delete the installed wheels of them all.
+_OWN_FOLDERS = ("TMPDIR", "TEMP", "BLENDER_USER_RESOURCES", "BLENDER_USER_EXTENSIONS")
 
 
 def find_blender(path: Path, task: str) -> list[str]:
@@ -39,7 +42,7 @@ class BlenderProcess:
 
     Args:
         blender: From `find_blender`.
-        folder: Takes its log and its temporary files, those of a crash among them.
+        folder: Takes its log, its profile and its temporary files, those of a crash among them.
     """
 
     def __init__(self, blender: list[str], folder: Path, module: str, *arguments: object) -> None:
@@ -53,7 +56,7 @@ class BlenderProcess:
                     stdout=subprocess.DEVNULL,
                     stderr=log,
                     cwd=folder,
-                    env=os.environ | dict.fromkeys(("TMPDIR", "TEMP"), str(folder)),
+                    env=os.environ | dict.fromkeys(_OWN_FOLDERS, str(folder)),
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
             except OSError as error:

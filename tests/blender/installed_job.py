@@ -77,8 +77,8 @@ def install(archive):
     check_bundled_packages_are_used()
     first = exported("first.csv")
     k.render_preview(filepath=str(PROFILE / "preview.mp4"), height=72, fps=1)
+    # Pillow is first needed here, so the Blender that rendered must have left the wheels alone.
     k.report(filepath=str(PROFILE / "report.png"))
-    check_batch(first)
 
     bpy.ops.preferences.addon_disable(module=MODULE)
     assert not hasattr(bpy.context.scene, "kinemime")
@@ -104,7 +104,8 @@ def reopen(_):
     bpy.ops.wm.open_mainfile(filepath=str(PROFILE / "work.blend"))
     assert exported("reopened.csv") == (PROFILE / "first.csv").read_text()
     k.retarget()
-    exported("again.csv")
+    # Only from its second start does Blender put the wheels before this Python's own packages.
+    check_batch(exported("again.csv"))
     check_bundled_packages_are_used()
 
 
