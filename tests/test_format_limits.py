@@ -111,7 +111,7 @@ def test_a_graph_whose_array_claims_gigabytes(tmp_path, peak_memory):
     with zipfile.ZipFile(tmp_path / "a.kgraph", "w") as archive, archive.open("json.npy", "w") as f:
         header = {"descr": "<f8", "fortran_order": False, "shape": (4 * 10**8,)}
         np.lib.format.write_array_header_1_0(f, header)
-    with pytest.raises(KinemimeError, match=r"a\.kgraph"):
+    with pytest.raises(KinemimeError, match=r"a\.kgraph.*kinemime graph"):
         read_graph(tmp_path / "a.kgraph")
     assert peak_memory() < 5e7
 

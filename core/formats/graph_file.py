@@ -38,7 +38,13 @@ def write_graph(graph: Graph, path: PathLike) -> None:
 def read_graph(path: PathLike) -> Graph:
     if not read_bytes(Path(path)).startswith(b"PK"):
         raise _damaged(str(path))
-    arrays = read_arrays(Path(path), _LARGEST)
+    try:
+        arrays = read_arrays(Path(path), _LARGEST)
+    except KinemimeError:
+        raise KinemimeError(
+            f"{path}: it is damaged, or unpacks to over {_LARGEST >> 30} GB. Build it again with "
+            "`kinemime graph`, from fewer clips if it is that large."
+        ) from None
     try:
         content = json.loads(arrays["json"].tobytes())
     except (AttributeError, KeyError, ValueError, RecursionError):
