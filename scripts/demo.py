@@ -20,7 +20,8 @@ def main() -> None:
     out = options.out.resolve()
     out.mkdir(parents=True, exist_ok=True)
 
-    bpy.ops.wm.read_factory_settings(use_empty=True)
+    # Not read_factory_settings, which deletes the wheels of the extensions in the user's profile.
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     load_kinemime().register()
     bpy.ops.kinemime.import_motion(filepath=options.motion)
     bpy.ops.kinemime.import_robot(filepath=options.robot)
