@@ -84,7 +84,7 @@ def test_solve_that_is_pushed_down_keeps_its_rate_and_contacts_under_a_layer(tmp
     np.testing.assert_allclose(exported(tmp_path), before, atol=1e-4)
     data.action_blend_type, knee = "ADD", bench.robot.pose.bones["left_knee"]
     knee.keyframe_insert("rotation_euler", index=0, frame=1)
-    [curve] = data.action.layers[0].strips[0].channelbags[0].fcurves
+    [curve] = curves_of(bench.robot)
     curve.keyframe_points[0].co.y = -0.02
     change = exported(tmp_path) - before
     assert change.min(axis=1) == pytest.approx(-0.02, abs=1e-4)
