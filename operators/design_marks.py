@@ -94,23 +94,31 @@ class MarkRole(Step):
         return f"{names} may change, and the other side alike"
 
 
-class UnmarkDesign(Step):
-    bl_idname = "kinemime.unmark_design"
-    bl_label = "Remove Mark"
-    bl_description = "Keep this as it is"
+class _Remove(Step):
+    """Takes the chosen row out of a list. `kind` names its index, and in the plural the list."""
+
+    kind = ""
 
     @classmethod
     def require(cls, context: bpy.types.Context) -> None:
         super().require(context)
         design = workbench(context).design
-        if not 0 <= design.mark < len(design.marks):
-            raise KinemimeError("No mark is chosen. Click one in the list.")
+        if not 0 <= getattr(design, cls.kind) < len(getattr(design, f"{cls.kind}s")):
+            raise KinemimeError(f"No {cls.kind} is chosen. Click one in the list.")
 
     def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
         design = workbench(context).design
-        design.marks.remove(design.mark)
-        design.mark = min(design.mark, len(design.marks) - 1)
-        return "Removed the mark"
+        rows, index = getattr(design, f"{self.kind}s"), getattr(design, self.kind)
+        rows.remove(index)
+        setattr(design, self.kind, min(index, len(rows) - 1))
+        return f"Removed the {self.kind}"
+
+
+class UnmarkDesign(_Remove):
+    bl_idname = "kinemime.unmark_design"
+    bl_label = "Remove Mark"
+    bl_description = "Keep this as it is"
+    kind = "mark"
 
 
 class AddDesignTarget(Step):
@@ -178,23 +186,11 @@ class AddDesignTarget(Step):
         return f"{name} follows {subtarget or leader.name}"
 
 
-class RemoveDesignTarget(Step):
+class RemoveDesignTarget(_Remove):
     bl_idname = "kinemime.remove_design_target"
     bl_label = "Remove Target"
     bl_description = "Stop following this. The object stays"
-
-    @classmethod
-    def require(cls, context: bpy.types.Context) -> None:
-        super().require(context)
-        design = workbench(context).design
-        if not 0 <= design.target < len(design.targets):
-            raise KinemimeError("No target is chosen. Click one in the list.")
-
-    def run(self, context: bpy.types.Context, scene: bpy.types.Scene) -> str:
-        design = workbench(context).design
-        design.targets.remove(design.target)
-        design.target = min(design.target, len(design.targets) - 1)
-        return "Removed the target"
+    kind = "target"
 
 
 def _mark(design: Any, robot: Robot, wanted: Sequence[Parameter]) -> str:

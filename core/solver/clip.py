@@ -21,7 +21,9 @@ _LONGEST_STEP = 0.5  # radians; beyond this a linearisation means little
 # Damping sets in after the first few iterations. It stills what soft terms keep stirring, while
 # the stiff ones, such as the floor, are still met.
 _FREE_ITERATIONS, _LEAST_DAMPING, _DAMPING_GROWTH, _MOST_DAMPING = 2, 2e-3, 3.0, 10.0
-_ROUGH = 0.02  # radians of tolerance, from which single precision will do
+# Radians of tolerance from which single precision will do. Its rounding beside stiff contacts is
+# worth a hundredth of a radian, so it must not have the last word.
+_ROUGH = 0.1
 _PAST_LIMIT = 1e-3  # radians that an iterate may keep, by which the limit knows that it is active
 
 

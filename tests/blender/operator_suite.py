@@ -13,13 +13,12 @@ from played import save_and_reopen
 from shared_data import DATA, G1, needs_shared
 
 
-def assert_exports(motion, folder, worst=1e-3, **options):
+def assert_exports(motion, folder, **options):
     assert ops.export(filepath=str(folder / "blender.csv"), **options) == {"FINISHED"}
     write(motion, folder / "core.csv", **options)
-    unit = 60 if options.get("degrees") else 1
+    tolerance = 0.06 if options.get("degrees") else 1e-3
     ours, expected = table(folder / "blender.csv"), table(folder / "core.csv")
-    np.testing.assert_allclose(ours, expected, atol=worst * unit)
-    assert np.quantile(np.abs(ours - expected), 0.75) < 1e-3 * unit
+    np.testing.assert_allclose(ours, expected, atol=tolerance)
 
 
 @pytest.mark.parametrize(
@@ -33,9 +32,7 @@ def assert_exports(motion, folder, worst=1e-3, **options):
 def test_five_operators_give_the_cores_motion(tmp_path, motion, robot):
     bench = set_up(motion, robot)
     assert ops.bind() == ops.retarget() == {"FINISHED"}
-    # Rounding a real clip to Blender's single precision moves the solver's result at its ends.
-    worst = 0.05 if robot == G1 else 1e-3
-    assert_exports(retarget(read_motion(motion), read_robot(robot)), tmp_path, worst)
+    assert_exports(retarget(read_motion(motion), read_robot(robot)), tmp_path)
     assert records.load(bench.robot.animation_data.action, "quality")["lines"]
 
 
